@@ -1,0 +1,67 @@
+# `make` builds the programs and the library into $(BUILD). The other targets are in make/.
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
+
+CORE_DIRS := base row http oauth api buffer results extract step graph injection
+CORE_MODULES := glib-2.0 libcurl libcjson libcrypto libxxhash libarchive sqlite3 libxml-2.0
+ORG_MODULES := glib-2.0 libcjson libcrypto libmicrohttpd sqlite3 zlib
+
+# Libraries' headers count as system headers, so that the warnings are about our code alone.
+module_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))
+module_libs = $(shell pkg-config --libs $(1) 2>/dev/null)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	$(if $(WERROR),-Werror)
+HARDENING := -fstack-protector-strong -fstack-clash-protection \
+	$(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+SF_CPPFLAGS := -std=c17 -D_GNU_SOURCE -DSF_VERSION='"$(VERSION)"' -I. -Iinclude \
+	$(call module_cflags,$(CORE_MODULES) $(ORG_MODULES))
+SF_CFLAGS := $(WARNINGS) $(HARDENING) $(SANITIZERS) -fPIC -fvisibility=hidden -pthread
+SF_LDFLAGS := $(SANITIZERS) -pthread -Wl,-z,relro,-z,now -Wl,--as-needed
+CORE_LIBS := $(call module_libs,$(CORE_MODULES)) -lcsv -lm
+ORG_LIBS := $(call module_libs,$(ORG_MODULES)) -lm
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
+LINK = $(CC) $(CFLAGS) $(SF_LDFLAGS) $(LDFLAGS) -o $@
+
+CORE_OBJECTS := $(call objects,$(CORE_DIRS))
+CORE := $(BUILD)/obj/libcore.a
+PROGRAMS := $(if $(wildcard cli/main.c),$(BUILD)/sfbulk) $(if $(wildcard localorg/main.c),$(BUILD)/sfbulk-localorg)
+
+.PHONY: all clean check-packages
+all: $(CORE) $(PROGRAMS)
+
+check-packages:
+	@scripts/packages.sh check build
+
+$(BUILD)/obj/%.o: %.c | check-packages
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(SF_CPPFLAGS) $(CPPFLAGS) $(SF_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(CORE): $(CORE_OBJECTS)
+	@rm -f $@
+	@$(AR) rcsT $@ $^
+
+$(BUILD)/sfbulk: $(call objects,cli) $(CORE)
+	@echo "  LD  $@"
+	@$(LINK) -pie $^ $(CORE_LIBS)
+
+$(BUILD)/sfbulk-localorg: $(call objects,localorg)
+	@echo "  LD  $@"
+	@$(LINK) -pie $^ $(ORG_LIBS)
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard make/*.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,135 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct SfFile {
+    char *path;
+    char *partial; /* NULL once committed, and for a device */
+    int descriptor;
+};
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+
+    /* /dev/stdout may lead to a regular file, but the link itself must never be replaced. */
+    return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+SfFile *sf_file_create(const char *path, GError **error)
+{
+    g_autoptr(SfFile) file = g_new0(SfFile, 1);
+
+    file->path = g_strdup(path);
+    if (is_stream(path)) {
+        file->descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    } else {
+        file->partial = g_strconcat(path, ".partial", NULL);
+        unlink(file->partial);
+        file->descriptor = open(file->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    if (file->descriptor < 0) {
+        sf_fail_errno(error, SF_ERROR_DISK, "cannot create %s", path);
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error)
+{
+    while (bytes.length) {
+        ssize_t written = write(descriptor, bytes.data, bytes.length);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return sf_fail_errno(error, SF_ERROR_DISK, "cannot write %s", name);
+        bytes.data += written;
+        bytes.length -= (size_t)written;
+    }
+    return true;
+}
+
+bool sf_file_write(SfFile *file, SfText bytes, GError **error)
+{
+    return sf_write_all(file->descriptor, bytes, file->path, error);
+}
+
+static bool sync_folder_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return false;
+    /* EINVAL: this file system cannot sync a folder. */
+    bool synced = fsync(descriptor) == 0 || errno == EINVAL;
+    close(descriptor);
+    return synced;
+}
+
+bool sf_file_commit(SfFile *file, GError **error)
+{
+    if (!file->partial)
+        return true;
+    if (fsync(file->descriptor) != 0 || rename(file->partial, file->path) != 0 ||
+        !sync_folder_of(file->path))
+        return sf_fail_errno(error, SF_ERROR_DISK, "cannot save %s", file->path);
+    g_clear_pointer(&file->partial, g_free);
+    return true;
+}
+
+void sf_file_free(SfFile *file)
+{
+    if (!file)
+        return;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    if (file->partial)
+        unlink(file->partial);
+    g_free(file->partial);
+    g_free(file->path);
+    g_free(file);
+}
+
+bool sf_file_save(const char *path, SfText bytes, GError **error)
+{
+    g_autoptr(SfFile) file = sf_file_create(path, error);
+
+    return file && sf_file_write(file, bytes, error) && sf_file_commit(file, error);
+}
+
+int sf_scratch_open(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, ".scratch-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+
+    if (descriptor < 0)
+        sf_fail_errno(error, SF_ERROR_DISK, "cannot create a working file in %s", folder);
+    else
+        unlink(path);
+    return descriptor;
+}
+
+bool sf_folder_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 ||
+           sf_fail_errno(error, SF_ERROR_DISK, "cannot create the folder %s", path);
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
+{
+    (void)remove(path);
+    return 0;
+}
+
+void sf_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}

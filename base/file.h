@@ -1,0 +1,38 @@
+/* Private files and folders, written so that a crash or a full disk leaves no half file under its
+ * final name. Failures are SF_ERROR_DISK. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* A file that appears whole or not at all, mode 0600. One thread at a time. */
+typedef struct SfFile SfFile;
+
+/* Starts `path` under the name `path.partial`. A path that names a device or a pipe, such as
+ * /dev/stdout, is written directly. The caller owns the result; NULL sets `error`. */
+SfFile *sf_file_create(const char *path, GError **error);
+
+/* Not buffered: pass large pieces. After a failure, only free is allowed. */
+bool sf_file_write(SfFile *file, SfText bytes, GError **error);
+
+/* On success the file is durable under its final name. Free it either way. */
+bool sf_file_commit(SfFile *file, GError **error);
+
+/* Removes an uncommitted file. Accepts NULL. */
+void sf_file_free(SfFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfFile, sf_file_free)
+
+/* Create, write and commit in one call. */
+bool sf_file_save(const char *path, SfText bytes, GError **error);
+
+/* Writes all of `bytes` to a descriptor; `name` is for the message. */
+bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error);
+
+/* Opens a file in `folder` that has no name, and so cannot outlive the process. -1 sets `error`. */
+int sf_scratch_open(const char *folder, GError **error);
+
+/* Makes the folder and its missing parents, mode 0700. */
+bool sf_folder_make(const char *path, GError **error);
+
+/* Removes a file, or a folder with all that is in it, as far as it can. Links are not followed. */
+void sf_remove_tree(const char *path);

@@ -1,0 +1,87 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+#define LARGEST_FILE_BYTES (64 * 1024 * 1024)
+
+cJSON *sf_json_parse(SfText text, GError **error)
+{
+    /* cJSON notes its last error in a global, so parses take turns. */
+    static GMutex parsing;
+    g_autofree char *terminated = sf_text_dup(text);
+    const char *end = terminated;
+    size_t line = 1, column = 1;
+
+    g_mutex_lock(&parsing);
+    cJSON *json = cJSON_ParseWithOpts(terminated, &end, true);
+    g_mutex_unlock(&parsing);
+    if (json && (size_t)(end - terminated) == text.length)
+        return json;
+    cJSON_Delete(json);
+    for (const char *c = terminated; c < end; c++) {
+        column = *c == '\n' ? 1 : column + ((*c & 0xC0) != 0x80);
+        line += *c == '\n';
+    }
+    sf_fail(error, SF_ERROR_INPUT,
+            "line %zu, column %zu: not valid JSON, or nested more than %d deep", line, column,
+            CJSON_NESTING_LIMIT);
+    return NULL;
+}
+
+cJSON *sf_json_load(const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *content = NULL;
+    struct stat status;
+    size_t length;
+
+    if (stat(path, &status) == 0 && status.st_size > LARGEST_FILE_BYTES) {
+        sf_fail(error, SF_ERROR_INPUT, "%s is larger than the limit of 64 MB", path);
+        return NULL;
+    }
+    if (!g_file_get_contents(path, &content, &length, &cause)) {
+        sf_fail(error, SF_ERROR_INPUT, "%s", cause->message);
+        return NULL;
+    }
+    cJSON *json = sf_json_parse((SfText){content, length}, error);
+    if (!json)
+        sf_fail_within(error, "%s: ", path);
+    return json;
+}
+
+char *sf_json_print(const cJSON *json)
+{
+    char *printed = cJSON_Print(json);
+    char *result = g_strconcat(printed, "\n", NULL);
+
+    cJSON_free(printed);
+    return result;
+}
+
+bool sf_json_save(const char *path, const cJSON *json, GError **error)
+{
+    g_autofree char *printed = sf_json_print(json);
+
+    return sf_file_save(path, sf_text(printed), error);
+}
+
+const char *sf_json_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+int64_t sf_json_integer(const cJSON *object, const char *key)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+
+    return cJSON_IsNumber(item) && fabs(item->valuedouble) < 0x1p63 ? (int64_t)item->valuedouble
+                                                                    : 0;
+}
+
+bool sf_json_bool(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, key));
+}

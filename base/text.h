@@ -1,0 +1,67 @@
+/* Borrowed runs of bytes, and the wording of names and values in messages. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Not NUL-terminated, and it may hold NUL. `data` may be NULL when `length` is 0. */
+typedef struct {
+    const char *data;
+    size_t length;
+} SfText;
+
+/* NULL gives the empty text. */
+static inline SfText sf_text(const char *string)
+{
+    return (SfText){string, string ? strlen(string) : 0};
+}
+
+static inline bool sf_text_equal(SfText a, SfText b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+/* Equality with an ASCII word, in any letter case. */
+bool sf_text_is(SfText text, const char *word);
+
+/* Without ASCII white space at either end. */
+SfText sf_text_trim(SfText text);
+
+/* A NUL-terminated copy that the caller frees. */
+char *sf_text_dup(SfText text);
+
+/* Makes room for `extra` more bytes and returns where they go; sf_string_end_at then keeps those
+ * that were written. For loops in which g_string_append_len would dominate. */
+static inline char *sf_string_reserve(GString *string, size_t extra)
+{
+    if (G_UNLIKELY(string->len + extra >= string->allocated_len)) {
+        size_t length = string->len;
+        g_string_set_size(string, length + extra);
+        string->len = length;
+    }
+    return string->str + string->len;
+}
+
+static inline void sf_string_end_at(GString *string, char *end)
+{
+    *end = '\0';
+    string->len = (size_t)(end - string->str);
+}
+
+static inline void sf_string_append(GString *string, SfText text)
+{
+    if (text.length)
+        sf_string_end_at(string,
+                         mempcpy(sf_string_reserve(string, text.length), text.data, text.length));
+}
+
+/* The value in double quotes for a message, as valid UTF-8, cut short if long. The caller frees. */
+char *sf_text_quote(SfText text);
+
+/* ` (did you mean "Name"?)` for the nearest of the NULL-terminated `names`, or "" if none is near.
+ * The caller frees. */
+char *sf_suggest(const char *name, const char *const *names);
+
+/* `name` as one safe component of a path; different names stay different. The caller frees. */
+char *sf_file_name_for(const char *name);

@@ -1,0 +1,22 @@
+/* Rows in transit between steps. Everything is borrowed for the one call that receives it. */
+#pragma once
+
+#include "row/schema.h"
+
+/* Why a row cannot be used as it is. */
+typedef struct {
+    const char *code;    /* such as "INVALID_VALUE" */
+    const char *column;  /* NULL when the whole row is at fault */
+    const char *message; /* names the column, the value and the cause */
+    bool ambiguous;      /* an option, which the message names, would settle it */
+} SfFault;
+
+typedef struct {
+    const SfValue *values; /* one for each column of the stream's schema */
+    const SfFault *fault;  /* NULL for a sound row */
+} SfRow;
+
+typedef struct {
+    const SfRow *rows;
+    size_t count;
+} SfBatch;

@@ -1,0 +1,110 @@
+#include "row/schema.h"
+
+const char *const sf_type_names[] = {"string",    "integer", "number", "bignumber", "date",
+                                     "timestamp", "boolean", "binary", NULL};
+
+const SfOption sf_field_options[] = {
+    {.name = "name",
+     .offset = offsetof(SfField, name),
+     .required = true,
+     .help = "The column's name"},
+    {.name = "type",
+     .type = SF_OPTION_CHOICE,
+     .offset = offsetof(SfField, type),
+     .choices = sf_type_names,
+     .default_text = "string",
+     .help = "The type of its values"},
+    {.name = "mask",
+     .offset = offsetof(SfField, mask),
+     .help = "A Java DecimalFormat or SimpleDateFormat pattern"},
+    {.name = "decimal", .offset = offsetof(SfField, decimal), .help = "The decimal mark"},
+    {.name = "grouping", .offset = offsetof(SfField, grouping), .help = "The thousands separator"},
+    {.name = "timezone",
+     .offset = offsetof(SfField, timezone),
+     .help = "The zone of times that name none; UTC under a mask"},
+    {.name = "trim",
+     .type = SF_OPTION_CHOICE,
+     .offset = offsetof(SfField, trim),
+     .choices = (const char *const[]){"none", "left", "right", "both", NULL},
+     .default_text = "none",
+     .help = "Where white space is removed before reading"},
+    {.name = "lenient",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SfField, lenient),
+     .help = "Accept text after a date, and irregular grouping, as Java does"},
+    {0},
+};
+
+SfSchema *sf_schema_new(void)
+{
+    SfSchema *schema = g_new0(SfSchema, 1);
+
+    schema->delimiter = ',';
+    return schema;
+}
+
+SfSchema *sf_schema_new_like(const SfSchema *schema)
+{
+    SfSchema *empty = g_memdup2(schema, sizeof *schema);
+
+    empty->fields = NULL;
+    empty->count = 0;
+    return empty;
+}
+
+SfSchema *sf_schema_copy(const SfSchema *schema)
+{
+    SfSchema *copy = sf_schema_new_like(schema);
+
+    for (size_t i = 0; i < schema->count; i++)
+        sf_schema_add(copy, &schema->fields[i]);
+    return copy;
+}
+
+void sf_schema_add(SfSchema *schema, const SfField *field)
+{
+    SfField copy = *field;
+
+    for (const SfOption *option = sf_field_options; option->name; option++) {
+        if (option->type == SF_OPTION_STRING) {
+            char **text = G_STRUCT_MEMBER_P(&copy, option->offset);
+            *text = g_strdup(*text);
+        }
+    }
+    schema->fields = g_renew(SfField, schema->fields, schema->count + 1);
+    schema->fields[schema->count++] = copy;
+}
+
+int sf_schema_find(const SfSchema *schema, const char *name, GError **error)
+{
+    int other_case = -1, other_cases = 0;
+
+    for (size_t i = 0; i < schema->count; i++) {
+        if (strcmp(schema->fields[i].name, name) == 0)
+            return (int)i;
+        if (g_ascii_strcasecmp(schema->fields[i].name, name) == 0) {
+            other_case = (int)i;
+            other_cases++;
+        }
+    }
+    if (other_cases == 1)
+        return other_case;
+    if (error) {
+        g_autofree const char **names = g_new0(const char *, schema->count + 1);
+        for (size_t i = 0; i < schema->count; i++)
+            names[i] = schema->fields[i].name;
+        g_autofree char *near = sf_suggest(name, names);
+        sf_fail(error, SF_ERROR_SETTINGS, "the input has no column \"%s\"%s", name, near);
+    }
+    return -1;
+}
+
+void sf_schema_free(SfSchema *schema)
+{
+    if (!schema)
+        return;
+    for (size_t i = 0; i < schema->count; i++)
+        sf_options_clear(sf_field_options, &schema->fields[i]);
+    g_free(schema->fields);
+    g_free(schema);
+}

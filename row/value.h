@@ -1,0 +1,67 @@
+/* One cell. Its type is its column's, so the value does not repeat it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef enum {
+    SF_TYPE_STRING,
+    SF_TYPE_INTEGER,
+    SF_TYPE_NUMBER,
+    SF_TYPE_BIGNUMBER,
+    SF_TYPE_DATE,
+    SF_TYPE_TIMESTAMP,
+    SF_TYPE_BOOLEAN,
+    SF_TYPE_BINARY,
+} SfType;
+
+/* An instant, with the offset that it was written in: `seconds + offset` is the wall clock as
+ * written, so a calendar day never has to pass through a time zone. */
+typedef struct {
+    int64_t seconds; /* since 1970-01-01T00:00:00Z */
+    int32_t nanos;
+    int32_t offset; /* seconds east of UTC */
+} SfTime;
+
+typedef enum {
+    SF_VALUE_NULL,
+    SF_VALUE_SET,
+    SF_VALUE_UNREADABLE, /* only `source` is known; its row has a fault */
+} SfValueState;
+
+/* All zeros is null. Texts are borrowed from whoever made the value. */
+typedef struct {
+    SfValueState state;
+    union {
+        SfText text; /* string (UTF-8), binary, and bignumber: `-12.50`, with no exponent */
+        int64_t integer;
+        double number;
+        bool boolean;
+        SfTime time; /* date and timestamp */
+    };
+    /* The text that the value was read from, which result files write back. `data` is NULL for a
+     * value that was computed, and a step that changes a value or its format drops it. */
+    SfText source;
+} SfValue;
+
+static inline SfValue sf_value_text(SfText text)
+{
+    return (SfValue){.state = SF_VALUE_SET, .text = text};
+}
+
+static inline SfValue sf_value_integer(int64_t integer)
+{
+    return (SfValue){.state = SF_VALUE_SET, .integer = integer};
+}
+
+static inline SfValue sf_value_boolean(bool boolean)
+{
+    return (SfValue){.state = SF_VALUE_SET, .boolean = boolean};
+}
+
+/* Whether values of the type are in `text`. */
+static inline bool sf_type_holds_text(SfType type)
+{
+    return type == SF_TYPE_STRING || type == SF_TYPE_BIGNUMBER || type == SF_TYPE_BINARY;
+}

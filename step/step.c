@@ -1,0 +1,105 @@
+#include "step/step.h"
+
+struct SfStep {
+    const SfStepType *type;
+    char *name;
+    void *state;
+    SfStepHost host;
+    GPtrArray *output_names;
+    GPtrArray *output_schemas;
+};
+
+SfStep *sf_step_new(const SfStepType *type, const char *name)
+{
+    SfStep *step = g_new0(SfStep, 1);
+
+    step->type = type;
+    step->name = g_strdup(name);
+    step->state = g_malloc0(type->state_size);
+    step->output_names = g_ptr_array_new_with_free_func(g_free);
+    step->output_schemas = g_ptr_array_new_with_free_func((GDestroyNotify)sf_schema_free);
+    sf_options_init(type->options, step->state);
+    return step;
+}
+
+const SfStepType *sf_step_type(const SfStep *step)
+{
+    return step->type;
+}
+
+bool sf_step_open(SfStep *step, const SfStepHost *host, GError **error)
+{
+    step->host = *host;
+    return sf_options_check(step->type->options, step->state, error) &&
+           step->type->open(step, error);
+}
+
+size_t sf_step_output_count(const SfStep *step)
+{
+    return step->output_names->len;
+}
+
+const char *sf_step_output_name(const SfStep *step, size_t output)
+{
+    return step->output_names->pdata[output];
+}
+
+const SfSchema *sf_step_output_schema(const SfStep *step, size_t output)
+{
+    return step->output_schemas->pdata[output];
+}
+
+void sf_step_free(SfStep *step)
+{
+    if (!step)
+        return;
+    if (step->type->free)
+        step->type->free(step);
+    sf_options_clear(step->type->options, step->state);
+    g_ptr_array_unref(step->output_names);
+    g_ptr_array_unref(step->output_schemas);
+    g_free(step->state);
+    g_free(step->name);
+    g_free(step);
+}
+
+void *sf_step_state(const SfStep *step)
+{
+    return step->state;
+}
+
+const char *sf_step_name(const SfStep *step)
+{
+    return step->name;
+}
+
+const SfStepHost *sf_step_host(const SfStep *step)
+{
+    return &step->host;
+}
+
+const SfSchema *sf_step_input_schema(const SfStep *step)
+{
+    for (size_t i = 0; i < step->host.input_count; i++)
+        if (!step->host.inputs[i].side)
+            return step->host.inputs[i].schema;
+    return NULL;
+}
+
+size_t sf_step_declare(SfStep *step, const char *output, SfSchema *schema)
+{
+    g_ptr_array_add(step->output_names, g_strdup(output));
+    g_ptr_array_add(step->output_schemas, schema);
+    return step->output_names->len - 1;
+}
+
+bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **error)
+{
+    return sf_context_check(step->host.run->context, error) &&
+           (batch->count == 0 || step->host.emit(step->host.data, output, batch, error));
+}
+
+const char *sf_step_scratch_folder(const SfStep *step)
+{
+    return step->host.run->folder ? step->host.run->folder : g_get_tmp_dir();
+}

@@ -1,0 +1,103 @@
+/* The contract between a step and its host, which is the graph runner or the library.
+ *
+ * On one thread the host calls: open, once the inputs' schemas are known; push, for each batch of
+ * each input, one input after another; finish; stop, if the run failed; free. */
+#pragma once
+
+#include "row/batch.h"
+#include "step/run.h"
+
+typedef struct SfStep SfStep;
+
+typedef enum {
+    SF_INPUT_REQUIRED,
+    SF_INPUT_NONE, /* a source: it emits its rows in `finish` */
+    SF_INPUT_OPTIONAL,
+} SfInputRule;
+
+typedef struct {
+    const char *name;
+    const char *help;
+    const SfOption *options; /* they fill the state */
+    size_t state_size;
+    /* A hop that names no output takes the first. NULL: `open` names them. */
+    const char *const *outputs;
+    SfInputRule input;
+    /* It accounts for rows that have a fault. For any other step the host sends such rows down the
+     * emitting step's error hop, or stops the run. */
+    bool takes_faults;
+    /* It can change an org, so a rerun must give it the same rows. */
+    bool sends;
+
+    /* Whether the hop from the step named `from` is a side input, such as a lookup table. Those
+     * come first and have schemas of their own. May be NULL. */
+    bool (*is_side_input)(SfStep *step, const char *from);
+    /* Checks the settings and declares the outputs' schemas. It changes nothing that users see. */
+    bool (*open)(SfStep *step, GError **error);
+    /* `input` indexes the step's inputs. */
+    bool (*push)(SfStep *step, size_t input, const SfBatch *batch, GError **error);
+    bool (*finish)(SfStep *step, GError **error);
+    /* The run failed with `cause` after this step's open was called and before its finish had
+     * succeeded: save and report what is known. It may not emit. May be NULL. */
+    void (*stop)(SfStep *step, const GError *cause);
+    /* Frees what the options do not own. Called whether or not open was. May be NULL. */
+    void (*free)(SfStep *step);
+} SfStepType;
+
+typedef struct {
+    const char *from; /* the emitting step's name */
+    const SfSchema *schema;
+    bool side;
+} SfStepInput;
+
+/* What the host lends a step; all of it outlives the step. */
+typedef struct {
+    SfRun *run;
+    /* For the step's results and journal: the run folder, or a folder in it that may not exist
+     * yet. NULL when the run has none. */
+    const char *folder;
+    /* A step downstream sends, so input that cannot be read twice must be kept in `folder`. */
+    bool replayed;
+    const SfStepInput *inputs; /* side inputs first, then the others in hop order */
+    size_t input_count;
+    bool (*is_connected)(void *data, const char *output);
+    bool (*emit)(void *data, size_t output, const SfBatch *batch, GError **error);
+    void *data;
+} SfStepHost;
+
+/* For hosts. */
+
+/* The caller owns the result, whose options have their defaults. `name` is copied. */
+SfStep *sf_step_new(const SfStepType *type, const char *name);
+const SfStepType *sf_step_type(const SfStep *step);
+
+/* Checks required options, then opens. `host` is copied. */
+bool sf_step_open(SfStep *step, const SfStepHost *host, GError **error);
+
+/* The outputs that open declared, in order. */
+size_t sf_step_output_count(const SfStep *step);
+const char *sf_step_output_name(const SfStep *step, size_t output);
+const SfSchema *sf_step_output_schema(const SfStep *step, size_t output);
+
+/* Accepts NULL. */
+void sf_step_free(SfStep *step);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStep, sf_step_free)
+
+/* For steps. */
+
+void *sf_step_state(const SfStep *step);
+const char *sf_step_name(const SfStep *step);
+const SfStepHost *sf_step_host(const SfStep *step);
+
+/* The schema of the inputs that are not side inputs; NULL if there are none. */
+const SfSchema *sf_step_input_schema(const SfStep *step);
+
+/* Declares the next output, taking `schema`, and returns its index. Fixed outputs are declared in
+ * the order of `outputs`. */
+size_t sf_step_declare(SfStep *step, const char *output, SfSchema *schema);
+
+/* Hands rows downstream; they have been dealt with when it returns. Fails once a stop is asked. */
+bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **error);
+
+/* An existing folder for working files: the run folder, or else the system's. */
+const char *sf_step_scratch_folder(const SfStep *step);
