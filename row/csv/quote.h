@@ -1,0 +1,14 @@
+/* Cells as CSV text. A cell is quoted only if it holds the delimiter, a quote or a line end, or
+ * starts or ends with a space. */
+#pragma once
+
+#include "base/text.h"
+
+/* Appends one cell, with no delimiter. An empty cell appends nothing. */
+void sf_csv_append_cell(GString *out, SfText cell, char delimiter);
+
+/* Appends a whole record and its LF, faster than cell by cell. A lone empty cell becomes `""`. */
+void sf_csv_append_record(GString *out, const SfText *cells, size_t count, char delimiter);
+
+/* Appends one cell between `quote`s, whatever it holds. */
+void sf_csv_append_quoted(GString *out, SfText cell, char quote);

@@ -1,0 +1,60 @@
+/* Splits bytes into CSV records, guessing nothing. LF, CRLF and CR each end a record; spaces, and
+ * line ends inside quotes, are kept exactly. Memory is bounded by the limits. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define SF_CSV_MAX_CELL_BYTES ((size_t)1 << 20)
+#define SF_CSV_MAX_RECORD_BYTES ((size_t)8 << 20)
+#define SF_CSV_MAX_COLUMNS ((size_t)5000)
+
+/* Gives at most `size` bytes: how many, 0 at the end, or -1 with `error` set. */
+typedef gssize (*SfReadFunc)(void *data, char *buffer, size_t size, GError **error);
+
+/* All zeros is commas, double quotes and the limits above. */
+typedef struct {
+    char delimiter;
+    char quote;
+    bool unquoted;         /* no character quotes */
+    bool keep_blank_lines; /* as records of no cells; otherwise they are skipped */
+    bool portable;         /* use no vector instructions */
+    size_t max_cell_bytes;
+    size_t max_record_bytes;
+    size_t max_columns;
+} SfCsvFormat;
+
+typedef struct {
+    const SfText *cells; /* without their quotes; `data` is never NULL */
+    size_t count;
+    int64_t line; /* where it starts, from 1 */
+    SfText raw;   /* as in the input, without its line end */
+    /* A quoted cell holds a quote that is not doubled, so it may have run into other cells. */
+    bool stray_quote;
+} SfCsvRecord;
+
+/* One thread at a time. Failures of its own are SF_ERROR_INPUT and name the input and the line;
+ * they come after every record before them, and then only free is allowed. */
+typedef struct SfCsvScanner SfCsvScanner;
+
+/* The caller owns the result. `name` is for messages, and is copied; `format` may be NULL. */
+SfCsvScanner *sf_csv_scanner_new(SfReadFunc read, void *data, const char *name,
+                                 const SfCsvFormat *format);
+
+/* The same over a file. NULL sets `error`. */
+SfCsvScanner *sf_csv_scanner_open(const char *path, const SfCsvFormat *format, GError **error);
+
+/* The same over `text`, which must outlive the scanner. */
+SfCsvScanner *sf_csv_scanner_new_for_text(SfText text, const char *name, const SfCsvFormat *format);
+
+/* 1 with a record that lasts until the next call, 0 at the end, -1 with `error` set. */
+int sf_csv_scanner_next(SfCsvScanner *scanner, SfCsvRecord *record, GError **error);
+
+/* Like next, for as many records as are at hand: gives their number. */
+gssize sf_csv_scanner_read(SfCsvScanner *scanner, const SfCsvRecord **records, GError **error);
+
+/* Accepts NULL. */
+void sf_csv_scanner_free(SfCsvScanner *scanner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfCsvScanner, sf_csv_scanner_free)
