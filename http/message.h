@@ -1,0 +1,30 @@
+/* What a reply is made of, and where its body can go. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Takes the body of a successful reply, decompressed, piece by piece. A failure of either function
+ * ends the call with that error; SF_ERROR_NETWORK has the download tried again. */
+typedef struct {
+    /* Before each try: forget whatever an earlier one wrote. */
+    bool (*restart)(void *data, GError **error);
+    bool (*write)(void *data, SfText bytes, GError **error);
+    void *data;
+} SfSink;
+
+/* Start it as all zeros, and clear it whether or not the call succeeded. */
+typedef struct {
+    int status;
+    GHashTable *headers; /* by lower-case name */
+    GString *body;       /* empty if it went to a sink */
+} SfReply;
+
+/* The value of a header named in any case, borrowed; NULL if the reply has none. */
+const char *sf_reply_header(const SfReply *reply, const char *name);
+
+/* The server's clock by the Date header, in seconds since 1970; -1 without one. */
+int64_t sf_reply_date(const SfReply *reply);
+
+void sf_reply_clear(SfReply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfReply, sf_reply_clear)

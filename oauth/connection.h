@@ -1,0 +1,35 @@
+/* The options that say which org to reach, as whom, and over what kind of network. A step embeds
+ * them with SF_OPTION_GROUP. Unset options come from a stored login or from the environment. */
+#pragma once
+
+#include "base/option.h"
+
+/* Strings are NULL when unset. */
+typedef struct {
+    char *instance_url, *access_token;
+    char *auth_url;
+    char *login_url, *client_id, *client_secret;
+    char *username, *password, *security_token;
+    char *refresh_token;
+    char *jwt_key_file, *jwt_audience;
+} SfCredentials;
+
+typedef struct {
+    char *target_org;
+    char *expect_org, *expect_user;
+    char *api_version;
+    SfCredentials credentials;
+
+    char *ca_file;
+    char *proxy, *proxy_user, *proxy_password;
+    char *client_cert, *client_key, *client_cert_password;
+    double connect_timeout, stall_timeout; /* seconds */
+    int64_t retries;                       /* -1: SFBULK_RETRIES, or the default */
+    int64_t retry_delay_ms;                /* -1: SFBULK_RETRY_DELAY_MS, or the default */
+    bool compress_uploads;
+} SfConnectionSettings;
+
+extern const SfOption sf_connection_options[];
+
+/* Whether the options or the environment name any way to sign in, usable or not. */
+bool sf_connection_is_configured(const SfConnectionSettings *settings);
