@@ -1,0 +1,16 @@
+/* Every command. A new one is a file, a line here and a line in commands.c. */
+#pragma once
+
+#include "cli/command.h"
+
+/* In the order of the help; ends with NULL. */
+extern const SfCommand *const sf_commands[];
+
+extern const SfCommand sf_insert_command;
+extern const SfCommand sf_update_command;
+extern const SfCommand sf_upsert_command;
+extern const SfCommand sf_delete_command;
+extern const SfCommand sf_load_command;
+extern const SfCommand sf_submit_command;
+extern const SfCommand sf_resume_command;
+extern const SfCommand sf_abort_command;

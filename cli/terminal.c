@@ -1,0 +1,103 @@
+#include "cli/terminal.h"
+
+#include <stdio.h>
+
+#define ERASE_LINE "\r\033[K"
+
+static GMutex lock;
+static char *status_line;
+static bool stdout_reserved;
+
+/* Besides the controls, the marks that make a terminal show text in another order. */
+static bool steers_terminal(gunichar character)
+{
+    return g_unichar_iscntrl(character) || (character >= 0x202A && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+static char *escape(const char *text, const char *kept)
+{
+    GString *safe = g_string_new("");
+
+    while (*text) {
+        gunichar character = g_utf8_get_char_validated(text, -1);
+        if (!g_unichar_validate(character)) {
+            g_string_append_printf(safe, "\\x%02x", (unsigned char)*text++);
+            continue;
+        }
+        if (steers_terminal(character) && !strchr(kept, *text))
+            g_string_append_printf(safe, "\\u%04x", character);
+        else
+            g_string_append_unichar(safe, character);
+        text = g_utf8_next_char(text);
+    }
+    return g_string_free(safe, false);
+}
+
+char *sf_one_line(const char *text)
+{
+    return escape(text ? text : "", "");
+}
+
+static void put(FILE *stream, const char *text)
+{
+    g_autofree char *safe = escape(text, "\n\t");
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+
+    if (status_line)
+        (void)fputs(ERASE_LINE, stderr);
+    (void)fputs(safe, stream);
+    (void)fflush(stream);
+    if (status_line)
+        (void)fputs(status_line, stderr);
+}
+
+void sf_print(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!stdout_reserved)
+        put(stdout, text);
+}
+
+void sf_print_notice(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    put(stderr, text);
+}
+
+void sf_terminal_reserve_stdout(void)
+{
+    stdout_reserved = true;
+}
+
+void sf_print_json(const cJSON *json)
+{
+    g_autofree char *printed = sf_json_print(json);
+    g_autofree char *valid = g_utf8_make_valid(printed, -1);
+
+    put(stdout, valid);
+}
+
+void sf_terminal_show_status(const char *line)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+
+    if (line || status_line)
+        (void)fprintf(stderr, ERASE_LINE "%s", line ? line : "");
+    g_free(status_line);
+    status_line = g_strdup(line);
+}
+
+bool sf_terminal_flush(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           sf_fail(error, SF_ERROR_DISK, "cannot write to standard output");
+}
