@@ -21,6 +21,7 @@ typedef struct {
     char *timezone;
     SfTrim trim;
     bool lenient;
+    bool roll_dates;
 } SfField;
 
 /* Indexed by SfType; ends with NULL. */

@@ -21,7 +21,8 @@ typedef enum {
 typedef struct {
     int64_t seconds; /* since 1970-01-01T00:00:00Z */
     int32_t nanos;
-    int32_t offset; /* seconds east of UTC */
+    int32_t offset : 24; /* seconds east of UTC */
+    bool is_day : 1;     /* written with no time: the first moment of a calendar day */
 } SfTime;
 
 typedef enum {

@@ -1,0 +1,54 @@
+/* Exact decimal numbers, for text that must not pass through a double. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+/* The most significant digits, and the furthest that they may lie from the point. */
+#define SF_DECIMAL_MAX_DIGITS 1000
+
+/* The value 0.DIGITS x 10^point. It lives on the stack and needs no clearing. */
+typedef struct {
+    bool negative;
+    int point;
+    int places; /* digits after the point as written: 2 for `1.50` */
+    int count;  /* 0 for zero; neither the first digit nor the last is '0' */
+    char digits[SF_DECIMAL_MAX_DIGITS];
+} SfDecimal;
+
+typedef enum {
+    SF_ROUND_HALF_EVEN,
+    SF_ROUND_HALF_UP, /* a tie goes away from zero */
+    SF_ROUND_DOWN,    /* toward zero */
+} SfRounding;
+
+/* Reads such as `-12.50`, `+.5` and `8.0E7`. False for anything else, or past the limit. */
+bool sf_decimal_parse(SfText text, SfDecimal *decimal);
+
+void sf_decimal_from_integer(int64_t integer, SfDecimal *decimal);
+
+/* The fewest digits that read back as `number`, which is finite. */
+void sf_decimal_from_double(double number, SfDecimal *decimal);
+
+/* False if it has a fraction or does not fit. */
+bool sf_decimal_to_integer(const SfDecimal *decimal, int64_t *integer);
+
+/* The nearest double, which may be infinite. */
+double sf_decimal_to_double(const SfDecimal *decimal);
+
+/* Multiplies by 10^`power`. */
+void sf_decimal_shift(SfDecimal *decimal, int power);
+
+/* Leaves at most `places` digits after the point. */
+void sf_decimal_round(SfDecimal *decimal, int places, SfRounding rounding);
+
+/* Negative, zero or positive. */
+int sf_decimal_compare(const SfDecimal *a, const SfDecimal *b);
+
+/* Appends it with no exponent, and with its places as written. Zero has no sign. */
+void sf_decimal_write(const SfDecimal *decimal, GString *out);
+
+/* Appends the one spelling that equal numbers share: `2.0E5` and `200000.0` give `200000`. False,
+ * with nothing appended, if sf_decimal_parse refuses `text`. */
+bool sf_decimal_canonical(SfText text, GString *out);

@@ -1,0 +1,52 @@
+/* Reads values that have no mask, as people save them. What could mean two things is refused as
+ * ambiguous. Every reader ignores white space around the text and refuses empty text; those that
+ * append leave `out` as it was when they refuse. */
+#pragma once
+
+#include "row/refusal.h"
+#include "row/time.h"
+
+typedef enum {
+    SF_DATE_ORDER_UNSET,
+    SF_DATE_ORDER_DMY,
+    SF_DATE_ORDER_MDY,
+} SfDateOrder;
+
+/* Indexed by SfDateOrder; ends with NULL. */
+extern const char *const sf_date_order_names[];
+
+/* One column's settings, and what its values have shown so far. All zeros has no settings. */
+typedef struct {
+    gunichar decimal, grouping; /* 0 when unset */
+    SfDateOrder date_order;
+    SfZone *zone; /* owned; NULL when unset */
+
+    /* `1.234` is a plain decimal, and `12,5` has a decimal comma, but a column with both may mean
+     * 1234 by the first. So whichever of the two comes later is ambiguous. */
+    bool saw_decimal_comma;
+    bool saw_doubtful_point;
+} SfLoose;
+
+/* Each text may be NULL or empty. Fails with SF_ERROR_SETTINGS. Clear `loose` either way. */
+bool sf_loose_init(SfLoose *loose, const char *decimal, const char *grouping, const char *timezone,
+                   SfDateOrder date_order, GError **error);
+void sf_loose_clear(SfLoose *loose);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfLoose, sf_loose_clear)
+
+const SfRefusal *sf_loose_boolean(SfText text, bool *value);
+
+/* Appends the number as plain decimal text with all its places: `1,234.50` gives `1234.50`. */
+const SfRefusal *sf_loose_number(SfLoose *loose, SfText text, GString *out);
+
+/* `12.0` is 12; `12.5` is refused. */
+const SfRefusal *sf_loose_integer(SfLoose *loose, SfText text, int64_t *value);
+
+/* The calendar day as written, whatever time and zone follow it. */
+const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day);
+
+/* A time needs a zone, in the text or the settings. A day alone is its first moment in the zone of
+ * the settings, or else in UTC. */
+const SfRefusal *sf_loose_instant(SfLoose *loose, SfText text, SfTime *instant);
+
+/* A time of day, as that time on 1970-01-01 in UTC. */
+const SfRefusal *sf_loose_time_of_day(SfText text, SfTime *time);
