@@ -41,6 +41,28 @@ SfFile *sf_file_create(const char *path, GError **error)
     return g_steal_pointer(&file);
 }
 
+GString *sf_file_load(const char *path, size_t largest_megabytes, GError **error)
+{
+    const size_t piece = 65536, largest = largest_megabytes * 1024 * 1024;
+    g_autoptr(GString) content = g_string_new(NULL);
+    FILE *file = fopen(path, "re");
+
+    /* Counted as it is read, since a pipe or a device has no size to ask for. */
+    while (file && content->len <= largest && !feof(file) && !ferror(file)) {
+        char *end = sf_string_reserve(content, piece);
+        sf_string_end_at(content, end + fread(end, 1, piece, file));
+    }
+    bool whole = file && !ferror(file);
+    if (!whole)
+        sf_fail_errno(error, SF_ERROR_INPUT, "cannot read %s", path);
+    else if (content->len > largest)
+        whole = sf_fail(error, SF_ERROR_INPUT, "%s is larger than the limit of %zu MB", path,
+                        largest_megabytes);
+    if (file)
+        fclose(file);
+    return whole ? g_steal_pointer(&content) : NULL;
+}
+
 bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error)
 {
     while (bytes.length) {

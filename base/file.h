@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfFile, sf_file_free)
 /* Create, write and commit in one call. */
 bool sf_file_save(const char *path, SfText bytes, GError **error);
 
+/* The whole of a small file, which the caller owns. NULL sets SF_ERROR_INPUT, naming the file. */
+GString *sf_file_load(const char *path, size_t largest_megabytes, GError **error);
+
 /* Writes all of `bytes` to a descriptor; `name` is for the message. */
 bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error);
 

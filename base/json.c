@@ -1,11 +1,10 @@
 #include "base/json.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 
-#define LARGEST_FILE_BYTES (64 * 1024 * 1024)
+#define LARGEST_FILE_MB 64
 
 cJSON *sf_json_parse(SfText text, GError **error)
 {
@@ -33,20 +32,11 @@ cJSON *sf_json_parse(SfText text, GError **error)
 
 cJSON *sf_json_load(const char *path, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *content = NULL;
-    struct stat status;
-    size_t length;
+    g_autoptr(GString) content = sf_file_load(path, LARGEST_FILE_MB, error);
 
-    if (stat(path, &status) == 0 && status.st_size > LARGEST_FILE_BYTES) {
-        sf_fail(error, SF_ERROR_INPUT, "%s is larger than the limit of 64 MB", path);
+    if (!content)
         return NULL;
-    }
-    if (!g_file_get_contents(path, &content, &length, &cause)) {
-        sf_fail(error, SF_ERROR_INPUT, "%s", cause->message);
-        return NULL;
-    }
-    cJSON *json = sf_json_parse((SfText){content, length}, error);
+    cJSON *json = sf_json_parse((SfText){content->str, content->len}, error);
     if (!json)
         sf_fail_within(error, "%s: ", path);
     return json;
