@@ -31,6 +31,18 @@ SfText sf_text_trim(SfText text);
 /* A NUL-terminated copy that the caller frees. */
 char *sf_text_dup(SfText text);
 
+/* Moves at most `size` bytes from the start of `text` to `buffer`, and gives their number. */
+static inline size_t sf_text_take(SfText *text, char *buffer, size_t size)
+{
+    size_t count = MIN(size, text->length);
+
+    if (count) {
+        memcpy(buffer, text->data, count);
+        *text = (SfText){text->data + count, text->length - count};
+    }
+    return count;
+}
+
 /* Makes room for `extra` more bytes and returns where they go; sf_string_end_at then keeps those
  * that were written. For loops in which g_string_append_len would dominate. */
 static inline char *sf_string_reserve(GString *string, size_t extra)

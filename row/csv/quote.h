@@ -1,5 +1,4 @@
-/* Cells as CSV text. A cell is quoted only if it holds the delimiter, a quote or a line end, or
- * starts or ends with a space. */
+/* Cells as CSV text. A cell is quoted only if it holds the delimiter, a quote or a line end. */
 #pragma once
 
 #include "base/text.h"
@@ -7,7 +6,7 @@
 /* Appends one cell, with no delimiter. An empty cell appends nothing. */
 void sf_csv_append_cell(GString *out, SfText cell, char delimiter);
 
-/* Appends a whole record and its LF, faster than cell by cell. A lone empty cell becomes `""`. */
+/* Appends a whole record and its LF, faster than cell by cell. A lone blank cell is quoted. */
 void sf_csv_append_record(GString *out, const SfText *cells, size_t count, char delimiter);
 
 /* Appends one cell between `quote`s, whatever it holds. */

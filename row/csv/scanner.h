@@ -1,5 +1,6 @@
 /* Splits bytes into CSV records, guessing nothing. LF, CRLF and CR each end a record; spaces, and
- * line ends inside quotes, are kept exactly. Memory is bounded by the limits. */
+ * line ends inside quotes, are kept exactly. A quote that is not doubled is text, except in a cell
+ * of several lines, where it shows that a quote was left open. Memory is bounded by the limits. */
 #pragma once
 
 #include <stdint.h>
@@ -31,8 +32,6 @@ typedef struct {
     size_t count;
     int64_t line; /* where it starts, from 1 */
     SfText raw;   /* as in the input, without its line end */
-    /* A quoted cell holds a quote that is not doubled, so it may have run into other cells. */
-    bool stray_quote;
 } SfCsvRecord;
 
 /* One thread at a time. Failures of its own are SF_ERROR_INPUT and name the input and the line;

@@ -1,6 +1,8 @@
 /* Writes a CSV file that appears whole or not at all. One thread at a time. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -13,8 +15,8 @@ typedef struct {
      * column, and needs a header. */
     bool spreadsheet_safe;
     const char *encoding; /* a character that it lacks fails the write */
-    /* Rows follow those that the file has, and then the header is not repeated. */
-    bool append;
+    /* To append: this many bytes of the existing file come first, and stand for the header. */
+    int64_t kept_bytes;
 } SfCsvStyle;
 
 typedef struct SfCsvWriter SfCsvWriter;
@@ -32,6 +34,9 @@ bool sf_csv_writer_add(SfCsvWriter *writer, const SfText *cells, size_t count, G
 /* Adds a record that is CSV already, such as a scanner's `raw`, and a line end. Not for a
  * spreadsheet-safe file. */
 bool sf_csv_writer_add_raw(SfCsvWriter *writer, SfText record, GError **error);
+
+/* Writes out what is buffered, and gives the file's size so far; -1 sets `error`. */
+int64_t sf_csv_writer_flush(SfCsvWriter *writer, GError **error);
 
 /* On success the file is durable under its final name. Free the writer either way. */
 bool sf_csv_writer_commit(SfCsvWriter *writer, GError **error);

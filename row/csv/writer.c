@@ -1,0 +1,209 @@
+#include "row/csv/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "row/csv/formula.h"
+#include "row/csv/quote.h"
+
+#define FLUSH_BYTES ((size_t)128 * 1024)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+struct SfCsvWriter {
+    SfCsvStyle style;
+    char *path, *encoding;
+    SfFile *file;     /* NULL for standard output */
+    GIConv converter; /* only with an encoding */
+    GString *pending;
+    int64_t size;
+};
+
+static bool write_bytes(SfCsvWriter *writer, SfText bytes, GError **error)
+{
+    writer->size += (int64_t)bytes.length;
+    return writer->file ? sf_file_write(writer->file, bytes, error)
+                        : sf_write_all(STDOUT_FILENO, bytes, "standard output", error);
+}
+
+static bool write_converted(SfCsvWriter *writer, SfText text, GError **error)
+{
+    char converted[16 * 1024], *in = (char *)text.data;
+
+    while (text.length) {
+        char *out = converted;
+        size_t room = sizeof converted;
+        if (g_iconv(writer->converter, &in, &text.length, &out, &room) != 0 && errno != E2BIG) {
+            g_autofree char *shown = sf_text_quote((SfText){in, MIN(text.length, 12)});
+            return sf_fail(error, SF_ERROR_INPUT,
+                           "cannot write %s: %s lacks the first character of %s; set encoding to "
+                           "UTF-8",
+                           writer->path, writer->encoding, shown);
+        }
+        if (!write_bytes(writer, (SfText){converted, (size_t)(out - converted)}, error))
+            return false;
+    }
+    return true;
+}
+
+int64_t sf_csv_writer_flush(SfCsvWriter *writer, GError **error)
+{
+    SfText pending = {writer->pending->str, writer->pending->len};
+    bool written = writer->encoding ? write_converted(writer, pending, error)
+                                    : write_bytes(writer, pending, error);
+
+    g_string_truncate(writer->pending, 0);
+    return written ? writer->size : -1;
+}
+
+/* Converts a byte-order mark for nothing. That shows whether the encoding has one, and spends the
+ * one that UTF-16 would put first by itself. */
+static bool try_byte_order_mark(GIConv converter)
+{
+    char mark[] = BYTE_ORDER_MARK, converted[16], *in = mark, *out = converted;
+    size_t length = strlen(mark), room = sizeof converted;
+
+    return g_iconv(converter, &in, &length, &out, &room) == 0;
+}
+
+static bool open_converter(SfCsvWriter *writer, const char *encoding, GError **error)
+{
+    writer->converter = g_iconv_open(encoding, "UTF-8");
+    if (writer->converter == (GIConv)-1)
+        return sf_fail(error, SF_ERROR_SETTINGS, "encoding: \"%s\" is not known", encoding);
+    writer->encoding = g_strdup(encoding);
+    if ((writer->style.byte_order_mark || writer->style.kept_bytes) &&
+        !try_byte_order_mark(writer->converter))
+        writer->style.byte_order_mark = false;
+    return true;
+}
+
+static void end_line(SfCsvWriter *writer)
+{
+    sf_string_append(writer->pending, sf_text(writer->style.crlf ? "\r\n" : "\n"));
+}
+
+static bool copy_kept_bytes(SfCsvWriter *writer, int descriptor, GError **error)
+{
+    char piece[32 * 1024], last = '\n';
+
+    while (writer->size < writer->style.kept_bytes) {
+        size_t wanted = MIN(sizeof piece, (size_t)(writer->style.kept_bytes - writer->size));
+        gssize count = descriptor < 0 ? -1 : read(descriptor, piece, wanted);
+        if (count <= 0)
+            return sf_fail_errno(error, SF_ERROR_DISK, "cannot append to %s", writer->path);
+        if (!write_bytes(writer, (SfText){piece, (size_t)count}, error))
+            return false;
+        last = piece[count - 1];
+    }
+    /* In UTF-16LE a line end finishes with a zero. */
+    if (last != '\n' && last != '\r' && last != '\0')
+        end_line(writer);
+    return true;
+}
+
+static bool start_file(SfCsvWriter *writer, GError **error)
+{
+    if (writer->style.kept_bytes == 0) {
+        if (writer->style.byte_order_mark)
+            g_string_append(writer->pending, BYTE_ORDER_MARK);
+        return true;
+    }
+    int descriptor = open(writer->path, O_RDONLY | O_CLOEXEC);
+    bool copied = copy_kept_bytes(writer, descriptor, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return copied;
+}
+
+SfCsvWriter *sf_csv_writer_new(const char *path, const SfCsvStyle *style, GError **error)
+{
+    g_autoptr(SfCsvWriter) writer = g_new0(SfCsvWriter, 1);
+
+    if (style)
+        writer->style = *style;
+    if (!writer->style.delimiter)
+        writer->style.delimiter = ',';
+    writer->style.byte_order_mark |= writer->style.spreadsheet_safe;
+    writer->path = g_strdup(path);
+    writer->pending = g_string_new(NULL);
+    if (writer->style.encoding && !open_converter(writer, writer->style.encoding, error))
+        return NULL;
+    if (strcmp(path, "-") != 0) {
+        writer->file = sf_file_create(path, error);
+        if (!writer->file)
+            return NULL;
+    }
+    return start_file(writer, error) ? g_steal_pointer(&writer) : NULL;
+}
+
+/* Appends the cells, each with a delimiter after it, and says whether any was escaped. */
+static bool append_inert(SfCsvWriter *writer, const SfText *cells, size_t count)
+{
+    GString *out = writer->pending;
+    bool escaped = false;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t start = out->len;
+        sf_csv_append_cell(out, cells[i], writer->style.delimiter);
+        if (sf_formula_needs_escape(cells[i])) {
+            g_string_insert_c(out, (gssize)start + (out->str[start] == '"'), '\'');
+            escaped = true;
+        }
+        g_string_append_c(out, writer->style.delimiter);
+    }
+    return escaped;
+}
+
+static bool flush_if_due(SfCsvWriter *writer, GError **error)
+{
+    return writer->pending->len < FLUSH_BYTES || sf_csv_writer_flush(writer, error) >= 0;
+}
+
+bool sf_csv_writer_header(SfCsvWriter *writer, const SfText *names, size_t count, GError **error)
+{
+    if (writer->style.kept_bytes)
+        return true;
+    if (!writer->style.spreadsheet_safe)
+        return sf_csv_writer_add(writer, names, count, error);
+    append_inert(writer, names, count);
+    return sf_csv_writer_add_raw(writer, sf_text(SF_ESCAPED_COLUMN), error);
+}
+
+bool sf_csv_writer_add(SfCsvWriter *writer, const SfText *cells, size_t count, GError **error)
+{
+    if (writer->style.spreadsheet_safe)
+        return sf_csv_writer_add_raw(
+            writer, sf_text(append_inert(writer, cells, count) ? "yes" : ""), error);
+    sf_csv_append_record(writer->pending, cells, count, writer->style.delimiter);
+    if (writer->style.crlf)
+        g_string_insert_c(writer->pending, (gssize)writer->pending->len - 1, '\r');
+    return flush_if_due(writer, error);
+}
+
+bool sf_csv_writer_add_raw(SfCsvWriter *writer, SfText record, GError **error)
+{
+    sf_string_append(writer->pending, record);
+    end_line(writer);
+    return flush_if_due(writer, error);
+}
+
+bool sf_csv_writer_commit(SfCsvWriter *writer, GError **error)
+{
+    return sf_csv_writer_flush(writer, error) >= 0 &&
+           (!writer->file || sf_file_commit(writer->file, error));
+}
+
+void sf_csv_writer_free(SfCsvWriter *writer)
+{
+    if (!writer)
+        return;
+    if (writer->encoding)
+        g_iconv_close(writer->converter);
+    sf_file_free(writer->file);
+    g_string_free(writer->pending, TRUE);
+    g_free(writer->encoding);
+    g_free(writer->path);
+    g_free(writer);
+}

@@ -1,0 +1,250 @@
+/* The file is a series of chunks, each a length and then whole rows, so that reading is one system
+ * call a chunk and values can point into it. */
+#include "row/spool.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define CHUNK_BYTES ((size_t)64 * 1024)
+#define BATCH_VALUES 4096
+
+/* The byte before each value: its state, and these. */
+enum {
+    STATE_BITS = 3,
+    HAS_SOURCE = 4,
+    TEXT_IS_SOURCE = 8,
+};
+
+/* The byte before each row. */
+enum {
+    HAS_FAULT = 1,
+    HAS_COLUMN = 2,
+    IS_AMBIGUOUS = 4,
+};
+
+struct SfSpool {
+    const SfSchema *schema;
+    int descriptor;
+    bool reading;
+    GString *chunk;     /* NULL until it is needed */
+    size_t taken;       /* bytes of the chunk that have been read */
+    off_t next_chunk;   /* in the file */
+    size_t batch_limit; /* rows */
+    SfRow *rows;
+    SfFault *faults;
+    SfValue *values;
+};
+
+SfSpool *sf_spool_new(const char *folder, const SfSchema *schema, GError **error)
+{
+    int descriptor = sf_scratch_open(folder, error);
+
+    if (descriptor < 0)
+        return NULL;
+    SfSpool *spool = g_new0(SfSpool, 1);
+    spool->schema = schema;
+    spool->descriptor = descriptor;
+    spool->batch_limit = MAX(1, BATCH_VALUES / MAX(1, schema->count));
+    return spool;
+}
+
+/* Seven bits a byte, lowest first, then the bytes. */
+static void put_text(GString *out, SfText text)
+{
+    char *at = sf_string_reserve(out, text.length + 10);
+    size_t length = text.length;
+
+    for (; length >= 0x80; length >>= 7)
+        *at++ = (char)(length | 0x80);
+    *at++ = (char)length;
+    sf_string_end_at(out, text.length ? mempcpy(at, text.data, text.length) : at);
+}
+
+static SfText take_text(const char **at)
+{
+    size_t length = 0;
+    uint8_t byte = 0x80;
+
+    for (int shift = 0; byte & 0x80; shift += 7) {
+        byte = (uint8_t) * (*at)++;
+        length |= (size_t)(byte & 0x7F) << shift;
+    }
+    *at += length;
+    return (SfText){*at - length, length};
+}
+
+static void put_string(GString *out, const char *string)
+{
+    g_string_append(out, string ? string : "");
+    g_string_append_c(out, '\0');
+}
+
+static const char *take_string(const char **at)
+{
+    const char *string = *at;
+
+    *at += strlen(string) + 1;
+    return string;
+}
+
+/* How much of a value's union is used by a type that holds no text. */
+static size_t fixed_size(SfType type)
+{
+    if (type == SF_TYPE_BOOLEAN)
+        return sizeof(bool);
+    return type == SF_TYPE_DATE || type == SF_TYPE_TIMESTAMP ? sizeof(SfTime) : sizeof(int64_t);
+}
+
+static void put_value(GString *out, SfType type, const SfValue *value)
+{
+    bool set = value->state == SF_VALUE_SET, is_text = sf_type_holds_text(type);
+    bool shared = set && is_text && value->source.data && value->source.data == value->text.data &&
+                  value->source.length == value->text.length;
+
+    g_string_append_c(out, (char)(value->state | (value->source.data ? HAS_SOURCE : 0) |
+                                  (shared ? TEXT_IS_SOURCE : 0)));
+    if (value->source.data)
+        put_text(out, value->source);
+    if (set && !is_text)
+        sf_string_append(out, (SfText){(const char *)&value->time, fixed_size(type)});
+    else if (set && !shared)
+        put_text(out, value->text);
+}
+
+static void take_value(const char **at, SfType type, SfValue *value)
+{
+    int flags = (uint8_t) * (*at)++;
+
+    *value = (SfValue){.state = flags & STATE_BITS};
+    if (flags & HAS_SOURCE)
+        value->source = take_text(at);
+    if (value->state != SF_VALUE_SET)
+        return;
+    if (sf_type_holds_text(type)) {
+        value->text = flags & TEXT_IS_SOURCE ? value->source : take_text(at);
+    } else {
+        memcpy(&value->time, *at, fixed_size(type));
+        *at += fixed_size(type);
+    }
+}
+
+static void put_fault(GString *out, const SfFault *fault)
+{
+    if (!fault) {
+        g_string_append_c(out, 0);
+        return;
+    }
+    g_string_append_c(out, (char)(HAS_FAULT | (fault->column ? HAS_COLUMN : 0) |
+                                  (fault->ambiguous ? IS_AMBIGUOUS : 0)));
+    put_string(out, fault->code);
+    put_string(out, fault->message);
+    if (fault->column)
+        put_string(out, fault->column);
+}
+
+static const SfFault *take_fault(const char **at, SfFault *fault)
+{
+    int flags = (uint8_t) * (*at)++;
+
+    if (!(flags & HAS_FAULT))
+        return NULL;
+    fault->code = take_string(at);
+    fault->message = take_string(at);
+    fault->column = flags & HAS_COLUMN ? take_string(at) : NULL;
+    fault->ambiguous = flags & IS_AMBIGUOUS;
+    return fault;
+}
+
+static bool write_chunk(SfSpool *spool, GError **error)
+{
+    size_t length = spool->chunk->len - sizeof length;
+
+    memcpy(spool->chunk->str, &length, sizeof length);
+    bool written = sf_write_all(spool->descriptor, (SfText){spool->chunk->str, spool->chunk->len},
+                                "a working file", error);
+    g_string_truncate(spool->chunk, sizeof length);
+    return written;
+}
+
+bool sf_spool_add(SfSpool *spool, const SfRow *row, GError **error)
+{
+    if (!spool->chunk)
+        spool->chunk = g_string_set_size(g_string_new(NULL), sizeof(size_t));
+    put_fault(spool->chunk, row->fault);
+    for (size_t i = 0; i < spool->schema->count; i++)
+        put_value(spool->chunk, spool->schema->fields[i].type, &row->values[i]);
+    return spool->chunk->len < CHUNK_BYTES || write_chunk(spool, error);
+}
+
+static void free_memory(SfSpool *spool)
+{
+    if (spool->chunk)
+        g_string_free(g_steal_pointer(&spool->chunk), TRUE);
+    g_clear_pointer(&spool->rows, g_free);
+    g_clear_pointer(&spool->faults, g_free);
+    g_clear_pointer(&spool->values, g_free);
+}
+
+bool sf_spool_rewind(SfSpool *spool, GError **error)
+{
+    if (!spool->reading && spool->chunk && spool->chunk->len > sizeof(size_t) &&
+        !write_chunk(spool, error))
+        return false;
+    free_memory(spool);
+    spool->reading = true;
+    spool->taken = 0;
+    spool->next_chunk = 0;
+    return true;
+}
+
+/* Leaves the chunk empty at the end of the file. */
+static bool read_chunk(SfSpool *spool, GError **error)
+{
+    size_t length = 0;
+    gssize count = pread(spool->descriptor, &length, sizeof length, spool->next_chunk);
+
+    g_string_set_size(spool->chunk, length);
+    spool->taken = 0;
+    if (count == 0)
+        return true;
+    spool->next_chunk += (off_t)(sizeof length + length);
+    if (count != sizeof length || pread(spool->descriptor, spool->chunk->str, length,
+                                        spool->next_chunk - (off_t)length) != (gssize)length)
+        return sf_fail_errno(error, SF_ERROR_DISK, "cannot read a working file");
+    return true;
+}
+
+bool sf_spool_read(SfSpool *spool, SfBatch *batch, GError **error)
+{
+    size_t width = spool->schema->count;
+
+    if (!spool->chunk) {
+        spool->chunk = g_string_new(NULL);
+        spool->rows = g_new(SfRow, spool->batch_limit);
+        spool->faults = g_new(SfFault, spool->batch_limit);
+        spool->values = g_new(SfValue, spool->batch_limit * width + 1);
+    }
+    *batch = (SfBatch){.rows = spool->rows};
+    if (spool->taken == spool->chunk->len && !read_chunk(spool, error))
+        return false;
+    const char *at = spool->chunk->str + spool->taken, *end = spool->chunk->str + spool->chunk->len;
+    for (; at < end && batch->count < spool->batch_limit; batch->count++) {
+        SfValue *values = spool->values + batch->count * width;
+        spool->rows[batch->count] = (SfRow){values, take_fault(&at, &spool->faults[batch->count])};
+        for (size_t i = 0; i < width; i++)
+            take_value(&at, spool->schema->fields[i].type, &values[i]);
+    }
+    spool->taken = (size_t)(at - spool->chunk->str);
+    return true;
+}
+
+void sf_spool_free(SfSpool *spool)
+{
+    if (!spool)
+        return;
+    close(spool->descriptor);
+    free_memory(spool);
+    g_free(spool);
+}
