@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* The most significant digits, and the furthest that they may lie from the point. */
+/* The most digits that a number may have, as given and when written without an exponent. */
 #define SF_DECIMAL_MAX_DIGITS 1000
 
 /* The value 0.DIGITS x 10^point. It lives on the stack and needs no clearing. */
@@ -31,11 +31,21 @@ void sf_decimal_from_integer(int64_t integer, SfDecimal *decimal);
 /* The fewest digits that read back as `number`, which is finite. */
 void sf_decimal_from_double(double number, SfDecimal *decimal);
 
+/* The binary value of `number` itself, rounded to `count` significant digits: 0.1 to 17 digits is
+ * 0.10000000000000001. */
+void sf_decimal_from_double_digits(double number, int count, SfDecimal *decimal);
+
 /* False if it has a fraction or does not fit. */
 bool sf_decimal_to_integer(const SfDecimal *decimal, int64_t *integer);
 
 /* The nearest double, which may be infinite. */
 double sf_decimal_to_double(const SfDecimal *decimal);
+
+/* The digit at `index`, where 0 is the first significant one; zeros lie on either side. */
+static inline char sf_decimal_digit(const SfDecimal *decimal, int index)
+{
+    return index >= 0 && index < decimal->count ? decimal->digits[index] : '0';
+}
 
 /* Multiplies by 10^`power`. */
 void sf_decimal_shift(SfDecimal *decimal, int power);

@@ -3,6 +3,7 @@
  * append leave `out` as it was when they refuse. */
 #pragma once
 
+#include "row/decimal.h"
 #include "row/refusal.h"
 #include "row/time.h"
 
@@ -19,7 +20,8 @@ extern const char *const sf_date_order_names[];
 typedef struct {
     gunichar decimal, grouping; /* 0 when unset */
     SfDateOrder date_order;
-    SfZone *zone; /* owned; NULL when unset */
+    SfZone *zone;            /* owned; NULL when unset */
+    GHashTable *named_zones; /* owned; the zones that values have named */
 
     /* `1.234` is a plain decimal, and `12,5` has a decimal comma, but a column with both may mean
      * 1234 by the first. So whichever of the two comes later is ambiguous. */
@@ -34,6 +36,8 @@ void sf_loose_clear(SfLoose *loose);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfLoose, sf_loose_clear)
 
 const SfRefusal *sf_loose_boolean(SfText text, bool *value);
+
+const SfRefusal *sf_loose_decimal(SfLoose *loose, SfText text, SfDecimal *value);
 
 /* Appends the number as plain decimal text with all its places: `1,234.50` gives `1234.50`. */
 const SfRefusal *sf_loose_number(SfLoose *loose, SfText text, GString *out);

@@ -32,6 +32,10 @@ const SfOption sf_field_options[] = {
      .type = SF_OPTION_BOOL,
      .offset = offsetof(SfField, lenient),
      .help = "Accept text after a date, and irregular grouping, as Java does"},
+    {.name = "roll_dates",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SfField, roll_dates),
+     .help = "Read 30 February under a mask as a day in March, as Java's lenient calendar does"},
     {0},
 };
 

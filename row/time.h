@@ -28,6 +28,9 @@ int sf_days_in_month(int year, int month);
 /* Days since 1970-01-01. `month` is 1 to 12; a `day` outside the month runs on into others. */
 int64_t sf_days_from_civil(int64_t year, int month, int64_t day);
 
+/* From 0 for Sunday to 6 for Saturday. */
+int sf_weekday(int64_t days);
+
 /* The date and time that lie `seconds` after 1970-01-01T00:00:00. */
 SfCivil sf_civil_from_seconds(int64_t seconds);
 
@@ -39,6 +42,7 @@ int64_t sf_time_to_millis(SfTime time);
 SfTime sf_time_from_millis(int64_t millis);
 
 /* Each appends to `out`. */
+void sf_time_write_offset(int32_t offset, const char *separator, GString *out); /* +05:30 */
 void sf_time_write_day(SfTime time, GString *out);   /* 2024-03-05, the day as written */
 void sf_time_write_utc(SfTime time, GString *out);   /* 2024-03-05T09:30:00.000Z */
 void sf_time_write_clock(SfTime time, GString *out); /* 10:30:00.000Z, the clock as written */
@@ -54,14 +58,14 @@ SfZone *sf_zone_new(const char *name, GError **error);
 /* Seconds east of UTC at the instant `seconds`. Here and below, a NULL zone is UTC. */
 int32_t sf_zone_offset(SfZone *zone, int64_t seconds);
 
-/* Such as "CEST"; borrowed from the zone. */
+/* Such as "CEST", or "" if it has none; borrowed from the zone. */
 const char *sf_zone_abbreviation(SfZone *zone, int64_t seconds);
 
 /* The instant at which the zone's clocks show `wall` (seconds since 1970-01-01T00:00:00); the later
- * one if they show it twice. False if they skip it: `time` is then as much later as they skip. */
+ * one if they show it twice. False if they skip it: `time` then has the offset from before. */
 bool sf_zone_resolve(SfZone *zone, int64_t wall, SfTime *time);
 
-/* The first moment of the calendar day that is `days` after 1970-01-01. */
+/* The calendar day that is `days` after 1970-01-01, even if the zone skips its midnight. */
 SfTime sf_zone_day(SfZone *zone, int64_t days);
 
 /* Accepts NULL. */

@@ -1,0 +1,68 @@
+/* The settings of loose reading, and booleans. */
+#include "row/loose.h"
+
+#include "base/error.h"
+#include "row/scan.h"
+
+const char *const sf_date_order_names[] = {"unset", "dmy", "mdy", NULL};
+
+static bool read_symbol(const char *option, const char *text, gunichar *symbol, GError **error)
+{
+    SfScan scan = sf_scan(sf_text(text));
+
+    *symbol = sf_scan_symbol(&scan);
+    if (sf_scan_done(&scan) && !g_unichar_isalnum(*symbol) && *symbol != '-' && *symbol != '+')
+        return true;
+    g_autofree char *quoted = sf_text_quote(sf_text(text));
+    return sf_fail(error, SF_ERROR_SETTINGS,
+                   "%s (--%s) must be one character, and no letter, digit or sign: %s is not",
+                   option, option, quoted);
+}
+
+/* Of the point and the comma, the one that `symbol` leaves for the other job. */
+static gunichar counterpart(gunichar symbol)
+{
+    return symbol == '.' ? ',' : symbol == ',' ? '.' : 0;
+}
+
+bool sf_loose_init(SfLoose *loose, const char *decimal, const char *grouping, const char *timezone,
+                   SfDateOrder date_order, GError **error)
+{
+    *loose = (SfLoose){.date_order = date_order};
+    if (!read_symbol("decimal", decimal, &loose->decimal, error) ||
+        !read_symbol("grouping", grouping, &loose->grouping, error))
+        return false;
+    if (loose->decimal && loose->decimal == loose->grouping)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "decimal (--decimal) and grouping (--grouping) must differ");
+    if (!loose->decimal)
+        loose->decimal = counterpart(loose->grouping);
+    if (!timezone || !*timezone)
+        return true;
+    loose->zone = sf_zone_new(timezone, error);
+    return loose->zone != NULL;
+}
+
+void sf_loose_clear(SfLoose *loose)
+{
+    g_clear_pointer(&loose->zone, sf_zone_free);
+    g_clear_pointer(&loose->named_zones, g_hash_table_unref);
+}
+
+const SfRefusal *sf_loose_boolean(SfText text, bool *value)
+{
+    static const SfRefusal not_boolean = {
+        .cause = "is not a boolean: write true or false, yes or no, y or n, on or off, 1 or 0"};
+    static const char *const words[] = {"true", "false", "1", "0",  "yes",
+                                        "no",   "y",     "n", "on", "off"};
+
+    text = sf_text_trim(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        SfScan scan = sf_scan(text);
+        if (sf_scan_word(&scan, words[i]) && sf_scan_done(&scan)) {
+            *value = i % 2 == 0;
+            return NULL;
+        }
+    }
+    return &not_boolean;
+}

@@ -1,0 +1,10 @@
+/* The day at the start of a loosely written date or date-time. */
+#pragma once
+
+#include "row/loose.h"
+#include "row/scan.h"
+
+extern const SfRefusal sf_not_a_date;
+
+/* Gives days since 1970-01-01, and leaves `scan` where a time or a zone may follow. */
+const SfRefusal *sf_scan_day(SfScan *scan, SfDateOrder order, int64_t *days);

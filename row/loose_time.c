@@ -1,0 +1,221 @@
+/* Times of day and zones, alone or after a day. */
+#include "row/loose_day.h"
+#include "row/time_words.h"
+
+#define LONGEST_ZONE_NAME 63
+#define MOST_NAMED_ZONES 1000
+
+static const SfRefusal not_a_time = {.cause = "is not a time of day, such as 14:30 or 2:30:15 PM"};
+static const SfRefusal no_such_time = {.cause = "has a time that no clock shows"};
+static const SfRefusal zoned_time = {.cause = "has a zone, which a time of day cannot keep"};
+static const SfRefusal two_zones = {
+    .cause = "names two zones, Z (UTC) and an offset: remove the wrong one"};
+static const SfRefusal unknown_zone = {
+    .cause = "ends in text that is no zone, or the name of several: write an offset such as "
+             "+05:30, or set timezone (--timezone) to the zone that has this abbreviation"};
+static const SfRefusal skipped_time = {
+    .cause = "is a time that its zone skips, when the clocks go forward"};
+static const SfRefusal no_zone = {
+    "is ambiguous, since its time has no zone: set timezone (--timezone), such as UTC or "
+    "Europe/Berlin",
+    true};
+
+typedef struct {
+    int64_t wall; /* seconds since 1970-01-01T00:00:00 */
+    int nanos;
+    bool has_time;
+    SfText zone; /* whatever follows the time */
+} Written;
+
+/* Hours since midnight for `hour` and any AM or PM that follows, or -1 if they do not go together.
+ */
+static int scan_half_day(SfScan *scan, int hour)
+{
+    SfScan ahead = *scan;
+
+    if (sf_scan_left(scan) < strlen("AM"))
+        return hour;
+    sf_scan_spaces(&ahead);
+    bool after_noon = sf_scan_word(&ahead, "PM") || sf_scan_word(&ahead, "p.m.");
+    if (!after_noon && !sf_scan_word(&ahead, "AM") && !sf_scan_word(&ahead, "a.m."))
+        return hour;
+    if (g_ascii_isalpha(sf_scan_peek(&ahead)))
+        return hour;
+    *scan = ahead;
+    return hour >= 1 && hour <= 12 ? hour % 12 + 12 * after_noon : -1;
+}
+
+/* Minutes or seconds: one or two digits after a colon, or exactly two in the compact form. */
+static bool scan_sixtieths(SfScan *scan, bool compact, int *value)
+{
+    SfScan ahead = *scan;
+
+    if (!compact && !sf_scan_char(&ahead, ':'))
+        return false;
+    if (sf_scan_int(&ahead, 2, value) < (compact ? 2 : 1))
+        return false;
+    *scan = ahead;
+    return true;
+}
+
+/* 14, 14:30, 14:30:15.25, 1430, 143015 or 2:30 PM. Adds it to `written`. */
+static const SfRefusal *scan_clock(SfScan *scan, Written *written)
+{
+    int hour, minute = 0, second = 0;
+
+    sf_scan_int(scan, 2, &hour);
+    bool compact = sf_scan_at_digit(scan);
+    if (scan_sixtieths(scan, compact, &minute) && scan_sixtieths(scan, compact, &second) &&
+        (sf_scan_char(scan, '.') || sf_scan_char(scan, ',')) &&
+        !sf_scan_nanos(scan, &written->nanos))
+        return &no_such_time;
+    hour = scan_half_day(scan, hour);
+    if (hour < 0 || hour > 23 || minute > 59 || second > 59 || sf_scan_at_digit(scan))
+        return &no_such_time;
+    written->wall += hour * 3600 + minute * 60 + second;
+    written->has_time = true;
+    return NULL;
+}
+
+/* Passes what stands between a day and its time, if a time follows. */
+static bool find_clock(SfScan *scan)
+{
+    SfScan ahead = *scan;
+
+    if (!sf_scan_char(&ahead, 'T') && !sf_scan_char(&ahead, 't')) {
+        sf_scan_char(&ahead, ',');
+        if (sf_scan_spaces(&ahead))
+            sf_scan_word(&ahead, "at ");
+        else
+            ahead = *scan;
+    }
+    if (!sf_scan_at_digit(&ahead))
+        return false;
+    *scan = ahead;
+    return true;
+}
+
+static const SfRefusal *read_written(const SfLoose *loose, SfText text, Written *written)
+{
+    SfScan scan = sf_scan(sf_text_trim(text));
+    int64_t days;
+    const SfRefusal *refusal = sf_scan_day(&scan, loose->date_order, &days);
+
+    if (refusal)
+        return refusal;
+    *written = (Written){.wall = days * SF_SECONDS_PER_DAY};
+    if (sf_scan_done(&scan))
+        return NULL;
+    if (find_clock(&scan))
+        refusal = scan_clock(&scan, written);
+    sf_scan_spaces(&scan);
+    written->zone = (SfText){scan.at, sf_scan_left(&scan)};
+    return refusal;
+}
+
+/* The zone called such as Europe/Berlin, or NULL. */
+static SfZone *named_zone(SfLoose *loose, SfText text)
+{
+    char name[LONGEST_ZONE_NAME + 1] = "";
+
+    if (text.length > LONGEST_ZONE_NAME || !memchr(text.data, '/', text.length) ||
+        memchr(text.data, '\0', text.length))
+        return NULL;
+    memcpy(name, text.data, text.length);
+    if (!loose->named_zones)
+        loose->named_zones =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sf_zone_free);
+
+    SfZone *zone = g_hash_table_lookup(loose->named_zones, name);
+    if (zone || g_hash_table_size(loose->named_zones) == MOST_NAMED_ZONES)
+        return zone;
+    zone = sf_zone_new(name, NULL);
+    if (zone)
+        g_hash_table_insert(loose->named_zones, g_strdup(name), zone);
+    return zone;
+}
+
+static const SfRefusal *place_in_zone(SfZone *zone, const Written *written, SfTime *time)
+{
+    if (!written->has_time) {
+        *time = sf_zone_day(zone, sf_floor_div(written->wall, SF_SECONDS_PER_DAY));
+        return NULL;
+    }
+    if (!zone)
+        return &no_zone;
+    bool exists = sf_zone_resolve(zone, written->wall, time);
+    time->nanos = written->nanos;
+    return exists ? NULL : &skipped_time;
+}
+
+/* Java follows an offset with the zone's name in brackets, which adds nothing. */
+static bool only_a_remark_is_left(const SfScan *scan)
+{
+    return sf_scan_done(scan) || (*scan->at == '[' && scan->end[-1] == ']');
+}
+
+static const SfRefusal *place(SfLoose *loose, const Written *written, SfTime *time)
+{
+    SfScan scan = sf_scan(written->zone);
+    int32_t offset;
+
+    if (sf_scan_done(&scan))
+        return place_in_zone(loose->zone, written, time);
+    if (sf_scan_utc_offset(&scan, &offset)) {
+        if (!only_a_remark_is_left(&scan))
+            return sf_scan_offset(&scan, &offset) && sf_scan_done(&scan) ? &two_zones
+                                                                         : &sf_not_a_date;
+    } else if (!g_ascii_isalpha(*scan.at)) {
+        return &sf_not_a_date;
+    } else if (!sf_abbreviation_offset(written->zone, loose->zone, written->wall, &offset)) {
+        SfZone *zone = named_zone(loose, written->zone);
+        return zone ? place_in_zone(zone, written, time) : &unknown_zone;
+    }
+    *time = (SfTime){written->wall - offset, written->nanos, offset, !written->has_time};
+    return NULL;
+}
+
+const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
+{
+    Written written;
+    const SfRefusal *refusal = read_written(loose, text, &written);
+
+    if (refusal)
+        return refusal;
+    /* The zone cannot change the day, but what stands in its place must be one. */
+    refusal = written.zone.length ? place(loose, &written, day) : NULL;
+    if (refusal && refusal != &two_zones && refusal != &skipped_time &&
+        !sf_text_is(written.zone, "IST"))
+        return refusal;
+    *day = sf_zone_day(NULL, sf_floor_div(written.wall, SF_SECONDS_PER_DAY));
+    return NULL;
+}
+
+const SfRefusal *sf_loose_instant(SfLoose *loose, SfText text, SfTime *instant)
+{
+    Written written;
+    const SfRefusal *refusal = read_written(loose, text, &written);
+
+    return refusal ? refusal : place(loose, &written, instant);
+}
+
+const SfRefusal *sf_loose_time_of_day(SfText text, SfTime *time)
+{
+    SfScan scan = sf_scan(sf_text_trim(text)), digits = scan;
+    Written written = {0};
+    int32_t offset = 0;
+
+    /* A bare number may as well count minutes, or be a fraction of a day. */
+    size_t hour_length = sf_scan_digits(&digits).length;
+    if (hour_length < 1 || hour_length > 2 || sf_scan_done(&digits))
+        return &not_a_time;
+    const SfRefusal *refusal = scan_clock(&scan, &written);
+    if (refusal)
+        return refusal;
+    sf_scan_spaces(&scan);
+    sf_scan_utc_offset(&scan, &offset);
+    if (!sf_scan_done(&scan))
+        return &not_a_time;
+    *time = (SfTime){.seconds = written.wall, .nanos = written.nanos};
+    return offset ? &zoned_time : NULL;
+}

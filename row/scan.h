@@ -1,0 +1,99 @@
+/* A cursor over text, for the readers of masks and loose values. What a function does not match,
+ * it leaves unread. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef struct {
+    const char *at, *end;
+} SfScan;
+
+static inline SfScan sf_scan(SfText text)
+{
+    const char *start = text.length ? text.data : "";
+
+    return (SfScan){start, start + text.length};
+}
+
+static inline bool sf_scan_done(const SfScan *scan)
+{
+    return scan->at == scan->end;
+}
+
+static inline size_t sf_scan_left(const SfScan *scan)
+{
+    return (size_t)(scan->end - scan->at);
+}
+
+/* The next byte, or NUL at the end. */
+static inline char sf_scan_peek(const SfScan *scan)
+{
+    return sf_scan_done(scan) ? '\0' : *scan->at;
+}
+
+static inline bool sf_scan_at_digit(const SfScan *scan)
+{
+    return scan->at < scan->end && *scan->at >= '0' && *scan->at <= '9';
+}
+
+static inline bool sf_scan_char(SfScan *scan, char c)
+{
+    if (sf_scan_done(scan) || *scan->at != c)
+        return false;
+    scan->at++;
+    return true;
+}
+
+static inline bool sf_scan_text(SfScan *scan, SfText text)
+{
+    if (sf_scan_left(scan) < text.length)
+        return false;
+    for (size_t i = 0; i < text.length; i++) {
+        if (scan->at[i] != text.data[i])
+            return false;
+    }
+    scan->at += text.length;
+    return true;
+}
+
+/* All the digits that come next, if any. */
+static inline SfText sf_scan_digits(SfScan *scan)
+{
+    const char *start = scan->at;
+
+    while (sf_scan_at_digit(scan))
+        scan->at++;
+    return (SfText){start, (size_t)(scan->at - start)};
+}
+
+/* Reads up to `most` digits, which is at most 9, and returns how many there were. */
+static inline int sf_scan_int(SfScan *scan, int most, int *value)
+{
+    int count = 0, sum = 0;
+
+    for (; count < most && sf_scan_at_digit(scan); count++)
+        sum = sum * 10 + (*scan->at++ - '0');
+    *value = sum;
+    return count;
+}
+
+/* An ASCII word, in any letter case. */
+bool sf_scan_word(SfScan *scan, const char *word);
+
+/* All the ASCII letters that come next, if any. */
+SfText sf_scan_letters(SfScan *scan);
+
+/* One character. Typographic spaces come back as ' ' and apostrophes as '\'', since programs swap
+ * them freely in numbers and times. 0, with nothing read, at the end or at bad UTF-8. */
+gunichar sf_scan_symbol(SfScan *scan);
+
+/* The character `symbol`, as sf_scan_symbol gives it. */
+bool sf_scan_this_symbol(SfScan *scan, gunichar symbol);
+
+/* Whether there were any. */
+bool sf_scan_spaces(SfScan *scan);
+
+/* The digits after a decimal point as nanoseconds; there must be one to nine, zeros aside. */
+bool sf_scan_nanos(SfScan *scan, int *nanos);
