@@ -42,7 +42,7 @@ const SfContext *sf_org_context(const SfOrg *org);
 cJSON *sf_org_to_json(const SfOrg *org);
 
 /* A fresh budget under the connection's retry policy, for calls that are tried once. It honours
- * the last Retry-After that this handle saw, and must not outlive the handle. */
+ * the org's last Retry-After, and must not outlive the handle. */
 SfBackoff sf_org_backoff(SfOrg *org);
 
 typedef struct {

@@ -5,8 +5,15 @@
 
 typedef struct {
     int64_t retries;        /* tries after the first */
+    int64_t unseen_retries; /* the same until a first reply: a mistyped host should fail soon */
     int64_t first_delay_ms; /* doubles with each retry, up to a cap */
 } SfRetryPolicy;
+
+/* What replies have shown so far. All threads that call a server share it. */
+typedef struct {
+    atomic_bool seen;
+    _Atomic int64_t not_before; /* the end of the last Retry-After, in monotonic microseconds */
+} SfServerState;
 
 /* One budget of retries. A plain value that owns nothing:
  *
@@ -17,8 +24,7 @@ typedef struct {
 typedef struct {
     SfRetryPolicy policy;
     const SfContext *context;
-    /* Where a server's last Retry-After is left, in milliseconds. May be NULL. */
-    _Atomic int64_t *retry_after_ms;
+    const SfServerState *server;
     int64_t used;
 } SfBackoff;
 

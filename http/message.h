@@ -26,5 +26,13 @@ const char *sf_reply_header(const SfReply *reply, const char *name);
 /* The server's clock by the Date header, in seconds since 1970; -1 without one. */
 int64_t sf_reply_date(const SfReply *reply);
 
+/* The body, borrowed. */
+SfText sf_reply_text(const SfReply *reply);
+
+bool sf_status_is_success(int status);
+
+/* Whether the status tells of trouble that may be over on the next try. */
+bool sf_status_is_passing(int status);
+
 void sf_reply_clear(SfReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfReply, sf_reply_clear)

@@ -3,6 +3,10 @@
 #pragma once
 
 #include "base/option.h"
+#include "http/client.h"
+
+#define SF_DEFAULT_API_VERSION "62.0"
+#define SF_PRODUCTION_LOGIN_URL "https://login.salesforce.com"
 
 /* Strings are NULL when unset. */
 typedef struct {
@@ -33,3 +37,10 @@ extern const SfOption sf_connection_options[];
 
 /* Whether the options or the environment name any way to sign in, usable or not. */
 bool sf_connection_is_configured(const SfConnectionSettings *settings);
+
+/* `option` unless it is unset or empty, else the environment's `variable` likewise, else NULL. */
+const char *sf_setting(const char *option, const char *variable);
+
+/* A client for the network that the options, or else the environment, describe. The caller owns
+ * it; NULL sets SF_ERROR_SETTINGS. */
+SfHttp *sf_connection_http(const SfConnectionSettings *settings, GError **error);

@@ -1,0 +1,178 @@
+/* The calls of api/org.h: each is tried, renewed on a 401, and retried by the one policy. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "api/link.h"
+#include "api/refusal.h"
+#include "base/file.h"
+#include "http/gzip.h"
+#include "http/url.h"
+
+typedef struct {
+    SfOrg *org;
+    SfHttpRequest request;
+    char *url, *text;
+    SfReply own_reply, *reply;
+    bool wants_json;
+    cJSON *json;
+} Call;
+
+static void call_clear(Call *call)
+{
+    if (call->request.descriptor >= 0)
+        close(call->request.descriptor);
+    g_free(call->url);
+    g_free(call->text);
+    sf_reply_clear(&call->own_reply);
+    cJSON_Delete(call->json);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+
+static char *url_of(const SfOrg *org, const char *path, GError **error)
+{
+    const char *origin = sf_org_instance_url(org);
+
+    if (*path == '/')
+        return g_strconcat(origin, path, NULL);
+    if (!g_uri_peek_scheme(path))
+        return g_strconcat(origin, "/services/data/v", sf_org_api_version(org), "/", path, NULL);
+    if (sf_url_same_origin(path, origin))
+        return g_strdup(path);
+    g_autofree char *host = sf_url_host(path);
+    sf_fail(error, SF_ERROR_ORG, "a reply points to %s, but the token goes only to the org at %s",
+            host ? host : "another place", origin);
+    return NULL;
+}
+
+static bool open_upload(Call *call, const char *path, GError **error)
+{
+    SfHttpRequest *request = &call->request;
+    int plain = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (plain < 0)
+        return sf_fail_errno(error, SF_ERROR_DISK, "cannot read %s", path);
+    request->content_type = "text/csv";
+    request->descriptor = plain;
+    if (call->org->link->compress_uploads) {
+        g_autofree char *folder = g_path_get_dirname(path);
+        request->content_encoding = "gzip";
+        request->descriptor = sf_gzip_to_scratch(plain, folder, call->org->context, error);
+        close(plain);
+    }
+    return request->descriptor >= 0;
+}
+
+static bool prepare(Call *call, const SfOrgRequest *request, GError **error)
+{
+    call->reply = call->reply ? call->reply : &call->own_reply;
+    call->url = url_of(call->org, request->path, error);
+    call->text = request->json ? sf_json_print(request->json) : NULL;
+    call->request = (SfHttpRequest){
+        .method = request->method ? request->method : "GET",
+        .url = call->url,
+        .accept = request->sink ? "text/csv" : "application/json",
+        .content_type = call->text ? "application/json; charset=UTF-8" : NULL,
+        .text = call->text,
+        .descriptor = -1,
+        .sink = request->sink,
+        /* libcurl's own resend could not rewind a file. */
+        .once = request->once || request->upload_file,
+    };
+    return call->url && (!request->upload_file || open_upload(call, request->upload_file, error));
+}
+
+static bool judge(Call *call, GError **error)
+{
+    if (!sf_status_is_success(call->reply->status))
+        return sf_refusal_explain(call->reply, error);
+    if (!call->wants_json)
+        return true;
+    call->json = sf_json_parse(sf_reply_text(call->reply), NULL);
+    if (cJSON_IsObject(call->json) || cJSON_IsArray(call->json))
+        return true;
+    g_clear_pointer(&call->json, cJSON_Delete);
+    return sf_fail(error, SF_ERROR_NETWORK,
+                   "the reply is not whole JSON: it was cut short, or came from a proxy");
+}
+
+/* A request that met a 401 had no effect, so even one that is tried once may be sent again. */
+static bool attempt(Call *call, GError **error)
+{
+    const SfLink *link = call->org->link;
+    const SfContext *context = call->org->context;
+
+    for (bool renewed = false;; renewed = true) {
+        g_autofree char *token = sf_session_access_token(link->session);
+        SfHttpRequest request = call->request;
+
+        request.bearer = token;
+        if (!sf_http_send(link->http, context, &request, call->reply, error))
+            return false;
+        if (renewed || !sf_refusal_is_expired_session(call->reply)) {
+            bool ok = judge(call, error);
+            sf_error_hide(error, token);
+            return ok;
+        }
+        if (!sf_session_renew(link->session, context, token, error))
+            return false;
+    }
+}
+
+static bool run(Call *call, const SfOrgRequest *request, GError **error)
+{
+    SfBackoff backoff = sf_org_backoff(call->org);
+    GError *cause = NULL;
+
+    if (!prepare(call, request, error))
+        return false;
+    do {
+        if (attempt(call, &cause))
+            return true;
+    } while (!request->once && sf_backoff_retry(&backoff, &cause));
+    g_propagate_error(error, cause);
+    return false;
+}
+
+bool sf_org_send(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GError **error)
+{
+    g_auto(Call) call = {.org = org, .reply = reply};
+
+    return run(&call, request, error);
+}
+
+cJSON *sf_org_json(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GError **error)
+{
+    g_auto(Call) call = {.org = org, .reply = reply, .wants_json = true};
+
+    return run(&call, request, error) ? g_steal_pointer(&call.json) : NULL;
+}
+
+typedef struct {
+    const char *path;
+    SfFile *file;
+} Download;
+
+static bool download_restart(void *data, GError **error)
+{
+    Download *download = data;
+
+    sf_file_free(download->file);
+    download->file = sf_file_create(download->path, error);
+    return download->file != NULL;
+}
+
+static bool download_write(void *data, SfText bytes, GError **error)
+{
+    return sf_file_write(((Download *)data)->file, bytes, error);
+}
+
+bool sf_org_download(SfOrg *org, const char *path, const char *file, SfReply *reply, GError **error)
+{
+    Download download = {.path = file};
+    SfSink sink = {download_restart, download_write, &download};
+    bool ok = sf_org_send(org, &(SfOrgRequest){.path = path, .sink = &sink}, reply, error) &&
+              sf_file_commit(download.file, error);
+
+    sf_file_free(download.file);
+    return ok;
+}

@@ -1,0 +1,100 @@
+/* Learns which org and user a session is for, from as few requests as it can. */
+#include "api/link.h"
+#include "row/id.h"
+
+/* The 18-character form of the id that `text` starts with; NULL unless it has that `prefix`. */
+static char *id_at(const char *text, const char *prefix)
+{
+    SfText start = {text, text ? strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS) : 0};
+    char id[SF_ID_LENGTH + 1];
+
+    if (!text || !g_str_has_prefix(text, prefix) || !sf_id_normalize(start, id))
+        return NULL;
+    return start.length == SF_ID_LENGTH ? sf_text_dup(start) : g_strdup(id);
+}
+
+static char *id_in_url(const char *url, const char *slash_and_prefix)
+{
+    const char *found = url ? g_strrstr(url, slash_and_prefix) : NULL;
+
+    return found ? id_at(found + 1, slash_and_prefix + 1) : NULL;
+}
+
+/* Userinfo needs a scope that the app may lack, and not every server has it. */
+static bool will_not_tell(const SfReply *reply, const GError *cause, bool needed)
+{
+    if (!reply->status || (cause->code != SF_ERROR_NETWORK && cause->code != SF_ERROR_NOT_FOUND &&
+                           cause->code != SF_ERROR_ORG))
+        return false;
+    if (!needed)
+        return !sf_reply_header(reply, "Retry-After");
+    return reply->status == 501 || (reply->status >= 400 && !sf_status_is_passing(reply->status));
+}
+
+static bool ask_userinfo(SfOrg *org, bool needed, cJSON **info, GError **error)
+{
+    const SfOrgRequest request = {.path = "/services/oauth2/userinfo", .once = true};
+    SfBackoff backoff = sf_org_backoff(org);
+    g_auto(SfReply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+
+    do {
+        *info = sf_org_json(org, &request, &reply, &cause);
+        if (*info || will_not_tell(&reply, cause, needed))
+            return true;
+    } while (sf_backoff_retry(&backoff, &cause));
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+static bool check_org(const SfOrg *org, const char *expected, GError **error)
+{
+    const char *id = sf_org_id(org);
+    SfText wanted = sf_text(expected);
+
+    /* Only the long form is safe from letter case. */
+    if (!wanted.length || sf_text_is(wanted, id) ||
+        (wanted.length == SF_ID_SHORT_LENGTH && g_str_has_prefix(id, expected)))
+        return true;
+    return sf_fail(error, SF_ERROR_SETTINGS,
+                   "expect_org (--expect-org) is %s, but the credentials lead to org %s at %s",
+                   expected, *id ? id : "(id not told)", sf_org_instance_url(org));
+}
+
+static bool check_user(const SfOrg *org, const char *expected, GError **error)
+{
+    if (!sf_text(expected).length || g_ascii_strcasecmp(expected, sf_org_user(org)) == 0)
+        return true;
+    return sf_fail(error, SF_ERROR_SETTINGS,
+                   "the work is meant for the user %s (expect_user), but the credentials are those "
+                   "of %s at %s: sign in as that user, or change the name",
+                   expected, *sf_org_user(org) ? sf_org_user(org) : "an unnamed user",
+                   sf_org_instance_url(org));
+}
+
+bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **error)
+{
+    SfLink *link = org->link;
+    const SfToken *token = sf_session_first_token(link->session);
+    const char *user = sf_session_username(link->session);
+    g_autofree char *user_id = id_in_url(token->identity_url, "/005");
+    g_autoptr(cJSON) info = NULL;
+
+    link->id = id_in_url(token->identity_url, "/00D");
+    if (!link->id)
+        link->id = id_at(token->access_token, "00D");
+    bool needed = !link->id || (!user && sf_text(settings->expect_user).length);
+    if ((needed || !user) && !ask_userinfo(org, needed, &info, error))
+        return false;
+
+    char *told = id_at(sf_json_string(info, "organization_id"), "00D");
+    if (told || !link->id) {
+        g_free(link->id);
+        link->id = told ? told : g_strdup("");
+    }
+    user = user ? user : sf_json_string(info, "preferred_username");
+    user = user ? user : user_id;
+    link->user = g_strdup(user ? user : "");
+    return check_org(org, settings->expect_org, error) &&
+           check_user(org, settings->expect_user, error);
+}

@@ -1,0 +1,25 @@
+/* What all handles on one org share. Private to api/. */
+#pragma once
+
+#include "api/org.h"
+#include "oauth/session.h"
+
+/* Constant once connected, except for the cache. */
+typedef struct {
+    SfHttp *http;
+    SfSession *session;
+    char *id, *user, *api_version;
+    bool compress_uploads;
+
+    GMutex caching;
+    GHashTable *objects;    /* SfObjectInfo by lower-case name */
+    GPtrArray *object_list; /* NULL until fetched */
+} SfLink;
+
+struct SfOrg {
+    SfLink *link; /* counted by g_atomic_rc_box */
+    const SfContext *context;
+};
+
+/* Sets the link's id and user, and checks them against expect_org and expect_user. */
+bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **error);

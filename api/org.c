@@ -1,0 +1,118 @@
+#include "api/org.h"
+
+#include "api/link.h"
+
+#define FIRST_BULK_VERSION 41
+
+/* Takes 62.0, 62 or v62.0. */
+static char *api_version_of(const SfConnectionSettings *settings, GError **error)
+{
+    const char *given = sf_setting(settings->api_version, "SF_ORG_API_VERSION");
+    g_auto(GStrv) parts = g_regex_split_simple("^[vV]?([1-9][0-9]{0,2})(?:\\.0)?$",
+                                               given ? given : SF_DEFAULT_API_VERSION, 0, 0);
+
+    if (g_strv_length(parts) > 1 && g_ascii_strtoll(parts[1], NULL, 10) >= FIRST_BULK_VERSION)
+        return g_strconcat(parts[1], ".0", NULL);
+    g_autofree char *quoted = sf_text_quote(sf_text(given));
+    sf_fail(error, SF_ERROR_SETTINGS,
+            "api_version (--api-version): %s is not a version that has Bulk API 2.0: give %d.0 or "
+            "later, such as " SF_DEFAULT_API_VERSION,
+            quoted, FIRST_BULK_VERSION);
+    return NULL;
+}
+
+static void link_clear(void *data)
+{
+    SfLink *link = data;
+
+    sf_session_free(link->session);
+    sf_http_free(link->http);
+    g_free(link->id);
+    g_free(link->user);
+    g_free(link->api_version);
+    g_mutex_clear(&link->caching);
+    g_clear_pointer(&link->objects, g_hash_table_unref);
+    g_clear_pointer(&link->object_list, g_ptr_array_unref);
+}
+
+static bool link_open(SfLink *link, const SfConnectionSettings *settings, const SfContext *context,
+                      GError **error)
+{
+    g_mutex_init(&link->caching);
+    link->compress_uploads = settings->compress_uploads;
+    link->api_version = api_version_of(settings, error);
+    link->http = link->api_version ? sf_connection_http(settings, error) : NULL;
+    link->session = link->http ? sf_session_open(settings, link->http, context, error) : NULL;
+    return link->session != NULL;
+}
+
+SfOrg *sf_org_connect(const SfConnectionSettings *settings, const SfContext *context,
+                      GError **error)
+{
+    g_autoptr(SfOrg) org = g_new(SfOrg, 1);
+    SfLink *link = g_atomic_rc_box_new0(SfLink);
+
+    *org = (SfOrg){link, context};
+    if (!link_open(link, settings, context, error) || !sf_org_identify(org, settings, error))
+        return NULL;
+    sf_log(context, SF_LOG_INFO, "connected to org %s at %s as %s",
+           *link->id ? link->id : "(id not told)", sf_org_instance_url(org),
+           *link->user ? link->user : "an unnamed user");
+    return g_steal_pointer(&org);
+}
+
+SfOrg *sf_org_share(SfOrg *org, const SfContext *context)
+{
+    SfOrg *other = g_new(SfOrg, 1);
+
+    *other = (SfOrg){g_atomic_rc_box_acquire(org->link), context};
+    return other;
+}
+
+void sf_org_free(SfOrg *org)
+{
+    if (org)
+        g_atomic_rc_box_release_full(org->link, link_clear);
+    g_free(org);
+}
+
+const char *sf_org_id(const SfOrg *org)
+{
+    return org->link->id;
+}
+
+const char *sf_org_user(const SfOrg *org)
+{
+    return org->link->user;
+}
+
+const char *sf_org_instance_url(const SfOrg *org)
+{
+    return sf_session_first_token(org->link->session)->instance_url;
+}
+
+const char *sf_org_api_version(const SfOrg *org)
+{
+    return org->link->api_version;
+}
+
+const SfContext *sf_org_context(const SfOrg *org)
+{
+    return org->context;
+}
+
+cJSON *sf_org_to_json(const SfOrg *org)
+{
+    cJSON *json = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(json, "id", sf_org_id(org));
+    cJSON_AddStringToObject(json, "user", sf_org_user(org));
+    cJSON_AddStringToObject(json, "instance_url", sf_org_instance_url(org));
+    cJSON_AddStringToObject(json, "api_version", sf_org_api_version(org));
+    return json;
+}
+
+SfBackoff sf_org_backoff(SfOrg *org)
+{
+    return sf_http_backoff(org->link->http, org->context);
+}

@@ -1,0 +1,116 @@
+#include "api/refusal.h"
+
+#include "base/json.h"
+
+#define NOT_FOR_REST "not valid for use with the REST API"
+#define LONGEST_MESSAGE 1000
+
+#define ALLOWANCE_CURE                                                                        \
+    "the org's allowance is spent. It counts the last 24 hours, so it frees up as older use " \
+    "ages (see System Overview in Setup): resume in an hour or so"
+
+/* The first row that fits applies. */
+static const struct {
+    const char *code;
+    const char *words; /* in the message; NULL fits any */
+    SfErrorCode class;
+    const char *cure;
+} known[] = {
+    {"REQUEST_LIMIT_EXCEEDED", "oncurrent", SF_ERROR_NETWORK,
+     "too many requests are running in the org at once"},
+    {"REQUEST_LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
+    {"LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
+    {"EXCEEDED_QUOTA", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
+    {"INVALID_SESSION_ID", NOT_FOR_REST, SF_ERROR_AUTH,
+     "give the app the \"api\" OAuth scope and the user \"API Enabled\", then sign in again"},
+    {"INVALID_SESSION_ID", NULL, SF_ERROR_AUTH,
+     "a new token was refused too: check the app's session and IP policies, and whether the user "
+     "must use mutual TLS"},
+    {"API_DISABLED_FOR_ORG", NULL, SF_ERROR_AUTH, "this edition of Salesforce has no API access"},
+    {"API_CURRENTLY_DISABLED", NULL, SF_ERROR_AUTH, "give the user the \"API Enabled\" permission"},
+    {"MUTUAL_AUTHENTICATION_FAILED", NULL, SF_ERROR_AUTH,
+     "use port 8443 of the org's My Domain, and set client_cert (--client-cert)"},
+    {"INVALIDJOB", "Unable to find object", SF_ERROR_SETTINGS,
+     "use the object's API name (a custom one ends in __c), and check that the user may see it"},
+    {"INVALIDJOB", "External ID", SF_ERROR_SETTINGS,
+     "an upsert needs Id or a field marked External ID; `sfbulk describe` lists them"},
+    {"INVALID_TYPE", NULL, SF_ERROR_SETTINGS, NULL},
+    {"FEATURENOTENABLED", NULL, SF_ERROR_SETTINGS,
+     "a hard delete needs the \"Bulk API Hard Delete\" permission"},
+};
+
+static const cJSON *first_error(const cJSON *json)
+{
+    return cJSON_IsArray(json) ? json->child : json;
+}
+
+bool sf_refusal_has_code(const SfReply *reply, const char *code)
+{
+    g_autoptr(cJSON) json = sf_json_parse(sf_reply_text(reply), NULL);
+
+    return g_strcmp0(sf_json_string(first_error(json), "errorCode"), code) == 0;
+}
+
+bool sf_refusal_is_expired_session(const SfReply *reply)
+{
+    /* The second is how the userinfo endpoint says it. */
+    return (reply->status == 401 && !strstr(reply->body->str, NOT_FOR_REST)) ||
+           (reply->status == 403 && strcmp(reply->body->str, "Bad_OAuth_Token") == 0);
+}
+
+static bool fail_known(size_t row, const char *said, GError **error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autoptr(GDateTime) tomorrow = g_date_time_add_days(now, 1);
+    g_autofree char *latest = g_date_time_format(tomorrow, ", and at the latest at %F %R UTC");
+    const char *cure = known[row].cure;
+
+    return sf_fail(error, known[row].class, "%s%s%s%s", said, cure ? "; " : "", cure ? cure : "",
+                   known[row].class == SF_ERROR_LIMIT ? latest : "");
+}
+
+static bool explain_code(int status, const char *code, const char *message, GError **error)
+{
+    g_autofree char *cut = g_strndup(message, LONGEST_MESSAGE);
+    g_autofree char *valid = g_strstrip(g_utf8_make_valid(cut, -1));
+    g_autofree char *said = g_strdup_printf("%s: %s", code, valid);
+
+    /* Whatever a failing server says, the request may have landed. */
+    for (size_t i = 0; status < 500 && i < G_N_ELEMENTS(known); i++)
+        if (strcmp(code, known[i].code) == 0 &&
+            (!known[i].words || strstr(message, known[i].words)) &&
+            (status != 429 || strstr(message, "TotalRequests")))
+            return fail_known(i, said, error);
+    if (sf_status_is_passing(status))
+        return sf_fail(error, SF_ERROR_NETWORK, "the org answered HTTP %d, %s", status, said);
+    if (status == 410)
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s; set a newer api_version (--api-version)",
+                       said);
+    return sf_fail(error,
+                   status == 401   ? SF_ERROR_AUTH
+                   : status == 404 ? SF_ERROR_NOT_FOUND
+                                   : SF_ERROR_ORG,
+                   "%s", said);
+}
+
+bool sf_refusal_explain(const SfReply *reply, GError **error)
+{
+    g_autoptr(cJSON) json = sf_json_parse(sf_reply_text(reply), NULL);
+    const char *code = sf_json_string(first_error(json), "errorCode");
+    const char *message = sf_json_string(first_error(json), "message");
+    int status = reply->status;
+
+    if (code)
+        return explain_code(status, code, message ? message : "", error);
+    if (sf_refusal_is_expired_session(reply))
+        return sf_fail(error, SF_ERROR_AUTH,
+                       "a new token was refused too (HTTP %d): check the org's address, and the "
+                       "user and password of any proxy",
+                       status);
+    if (status == 413 || status == 414 || status == 431)
+        return sf_fail(error, SF_ERROR_ORG,
+                       "the request is too large for the org or a proxy (HTTP %d)", status);
+    return sf_fail(error, json && !sf_status_is_passing(status) ? SF_ERROR_ORG : SF_ERROR_NETWORK,
+                   "HTTP %d came without Salesforce's usual explanation, perhaps from a proxy",
+                   status);
+}

@@ -1,0 +1,13 @@
+/* Turns a reply that is no success into one of the error classes of api/org.h, with its cure. */
+#pragma once
+
+#include "http/message.h"
+
+/* Always fails. */
+bool sf_refusal_explain(const SfReply *reply, GError **error);
+
+/* Whether a new access token might cure it. */
+bool sf_refusal_is_expired_session(const SfReply *reply);
+
+/* Whether the reply's first error has this errorCode. */
+bool sf_refusal_has_code(const SfReply *reply, const char *code);

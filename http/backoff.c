@@ -1,0 +1,49 @@
+#include "http/backoff.h"
+
+#include <inttypes.h>
+
+#define LONGEST_DELAY_MS 30000
+#define LONGEST_RETRY_AFTER_MS (15 * 60 * 1000)
+#define FIRST_POLL_MS 20
+#define LONGEST_POLL_MS 10000
+
+/* Between half and all of the doubled delay, so that clients which failed together part ways. */
+static int64_t jittered_delay_ms(const SfBackoff *backoff)
+{
+    int64_t full = MIN(backoff->policy.first_delay_ms << MIN(backoff->used, 20), LONGEST_DELAY_MS);
+
+    return (int64_t)((double)full * g_random_double_range(0.5, 1));
+}
+
+bool sf_backoff_retry(SfBackoff *backoff, GError **cause)
+{
+    const SfRetryPolicy *policy = &backoff->policy;
+    int64_t budget = backoff->server->seen ? policy->retries : policy->unseen_retries;
+    int64_t asked_ms = (backoff->server->not_before - g_get_monotonic_time() + 999) / 1000;
+
+    if (!g_error_matches(*cause, SF_ERROR, SF_ERROR_NETWORK))
+        return false;
+    if (backoff->used >= budget)
+        return backoff->used > 0 &&
+               sf_fail_within(cause, "gave up after %" PRId64 " tries: ", backoff->used + 1);
+    if (asked_ms > LONGEST_RETRY_AFTER_MS)
+        return sf_fail_within(cause, "the server asks to be left alone for %" PRId64 " minutes: ",
+                              (asked_ms + 59999) / 60000);
+
+    int64_t delay_ms = jittered_delay_ms(backoff);
+    delay_ms = MAX(delay_ms, asked_ms);
+    backoff->used++;
+    sf_log(backoff->context, SF_LOG_WARNING, "retry %" PRId64 " of %" PRId64 " in %.1f s: %s",
+           backoff->used, budget, (double)delay_ms / 1000, (*cause)->message);
+    g_clear_error(cause);
+    return sf_context_sleep(backoff->context, delay_ms, cause);
+}
+
+int64_t sf_poll_delay_ms(int64_t polls)
+{
+    int64_t delay = polls > 0 ? FIRST_POLL_MS : 0;
+
+    for (int64_t i = 1; i < polls && delay < LONGEST_POLL_MS; i++)
+        delay += delay / 2;
+    return MIN(delay, LONGEST_POLL_MS);
+}

@@ -1,0 +1,16 @@
+/* Moves the bytes of one request and its reply. Private to http/. */
+#pragma once
+
+#include "http/client.h"
+
+/* libcurl's handles for one thread at a time; `multi` holds the open connection. */
+typedef struct {
+    CURLM *multi;
+    CURL *easy;
+} SfLane;
+
+/* Runs `request` on `lane`, whose route is set, and fills the empty `reply`. Fails as
+ * sf_http_send does, except that a redirect is a reply like any other. Reset `easy` before reuse.
+ */
+bool sf_transfer_run(const SfLane *lane, const SfContext *context, const SfHttpRequest *request,
+                     double stall_timeout, SfReply *reply, GError **error);
