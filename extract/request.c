@@ -1,5 +1,10 @@
 #include "extract/request.h"
 
+#include <stdio.h>
+
+/* Salesforce takes 100,000 characters. */
+#define LARGEST_QUERY_FILE ((size_t)1 << 20)
+
 #define CHOSEN(member) .name = #member, .offset = offsetof(SfChosenField, member)
 #define REQUEST(member) .name = #member, .offset = offsetof(SfQueryRequest, member)
 
@@ -34,3 +39,70 @@ const SfOption sf_query_request_options[] = {
      .help = "Give strings, instead of the types that the org describes"},
     {0},
 };
+
+const char *sf_chosen_field_path(const SfChosenField *chosen)
+{
+    return chosen->field && *chosen->field ? chosen->field : chosen->name;
+}
+
+/* Trims `text`, which is unset if nothing remains. */
+static void tidy(char **text)
+{
+    if (*text && !*g_strstrip(*text))
+        g_clear_pointer(text, g_free);
+}
+
+/* Editors start a file with a byte-order mark, which is no part of the query. */
+static char *decode_query(const char *bytes, size_t length)
+{
+    if (g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF"))
+        return g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    if (!g_utf8_validate_len(bytes, length, NULL))
+        return NULL;
+    return g_strdup(g_str_has_prefix(bytes, "\xEF\xBB\xBF") ? bytes + 3 : bytes);
+}
+
+static bool read_query_file(const char *path, char **query, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+
+    if (!file)
+        return sf_fail_errno(error, SF_ERROR_INPUT, "cannot open the query file %s", path);
+    g_autofree char *bytes = g_malloc0(LARGEST_QUERY_FILE + 1);
+    size_t length = fread(bytes, 1, LARGEST_QUERY_FILE, file);
+    bool read = !ferror(file) ||
+                sf_fail_errno(error, SF_ERROR_INPUT, "cannot read the query file %s", path);
+    fclose(file);
+    if (!read)
+        return false;
+    if (length == LARGEST_QUERY_FILE)
+        return sf_fail(error, SF_ERROR_INPUT, "%s is too large for a query: 1 MB or more", path);
+    *query = decode_query(bytes, length);
+    if (!*query)
+        return sf_fail(error, SF_ERROR_INPUT, "%s is not UTF-8 text; save it as UTF-8", path);
+    tidy(query);
+    return *query || sf_fail(error, SF_ERROR_INPUT, "the query file %s is empty", path);
+}
+
+bool sf_query_request_settle(SfQueryRequest *request, GError **error)
+{
+    tidy(&request->query);
+    tidy(&request->query_file);
+    tidy(&request->sobject);
+    tidy(&request->condition);
+    tidy(&request->report_id);
+
+    if (request->report_id)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "report_id (--report-id) is not supported: reports are another API, and "
+                       "their object's rows would look right but lack the report's filters; write "
+                       "the report as SOQL, or export it from Salesforce");
+    if (!!request->query + !!request->query_file + !!request->sobject != 1)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "set exactly one of query (-q), query_file (--query-file) and sobject (-s)");
+    if (!request->sobject && (request->condition || request->limit))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "condition (--condition) and limit (--limit) go with sobject (-s); in a "
+                       "query, write WHERE and LIMIT");
+    return !request->query_file || read_query_file(request->query_file, &request->query, error);
+}

@@ -22,3 +22,10 @@ typedef struct {
 } SfQueryRequest;
 
 extern const SfOption sf_query_request_options[];
+
+/* The field that fills a chosen column; borrowed. */
+const char *sf_chosen_field_path(const SfChosenField *chosen);
+
+/* Does all that needs no org: checks that the options fit together, reads `query_file` into
+ * `query`, and makes empty texts NULL. */
+bool sf_query_request_settle(SfQueryRequest *request, GError **error);

@@ -1,0 +1,76 @@
+#include "api/query.h"
+
+#include <inttypes.h>
+
+static const char *operation_name(bool all_rows)
+{
+    return all_rows ? "queryAll" : "query";
+}
+
+bool sf_query_create(SfOrg *org, const char *soql, bool all_rows, SfJobInfo *info,
+                     int64_t *org_time, GError **error)
+{
+    g_autoptr(cJSON) body = cJSON_CreateObject();
+    g_auto(SfReply) reply = {0};
+
+    cJSON_AddStringToObject(body, "operation", operation_name(all_rows));
+    cJSON_AddStringToObject(body, "query", soql);
+    SfOrgRequest request = {.method = "POST", .path = "jobs/query", .json = body};
+    g_autoptr(cJSON) job = sf_org_json(org, &request, &reply, error);
+    if (!job)
+        return false;
+    *org_time = sf_reply_date(&reply);
+    return sf_job_info_parse(job, info, error);
+}
+
+bool sf_query_get(SfOrg *org, const char *job_id, SfJobInfo *info, GError **error)
+{
+    g_autofree char *path = g_strconcat("jobs/query/", job_id, NULL);
+    g_autoptr(cJSON) job = sf_org_json(org, &(SfOrgRequest){.path = path}, NULL, error);
+
+    return job && sf_job_info_parse(job, info, error);
+}
+
+static bool read_page_headers(const SfReply *reply, SfQueryPage *page, GError **error)
+{
+    const char *locator = sf_reply_header(reply, "Sforce-Locator");
+    const char *rows = sf_reply_header(reply, "Sforce-NumberOfRecords");
+    bool located = locator && *locator;
+    gint64 count;
+
+    if (!located || !rows || !g_ascii_string_to_signed(rows, 10, 0, G_MAXINT64, &count, NULL))
+        return sf_fail(error, SF_ERROR_ORG,
+                       "a page of results has no usable %s header, so the result may be "
+                       "incomplete; check that no proxy removes headers",
+                       located ? "Sforce-NumberOfRecords" : "Sforce-Locator");
+    page->rows = count;
+    page->next = strcmp(locator, "null") == 0 ? NULL : g_strdup(locator);
+    return true;
+}
+
+bool sf_query_page(SfOrg *org, const char *job_id, const char *locator, int64_t max_rows,
+                   const SfSink *sink, SfQueryPage *page, GError **error)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    g_auto(SfReply) reply = {0};
+
+    g_string_printf(path, "jobs/query/%s/results?maxRecords=%" PRId64, job_id, max_rows);
+    if (locator)
+        g_string_append_uri_escaped(g_string_append(path, "&locator="), locator, NULL, false);
+    return sf_org_send(org, &(SfOrgRequest){.path = path->str, .sink = sink}, &reply, error) &&
+           read_page_headers(&reply, page, error);
+}
+
+bool sf_query_count(SfOrg *org, const char *soql, bool all_rows, int64_t *count, GError **error)
+{
+    g_autofree char *escaped = g_uri_escape_string(soql, NULL, false);
+    g_autofree char *path = g_strconcat(operation_name(all_rows), "?q=", escaped, NULL);
+    g_autoptr(cJSON) result = sf_org_json(org, &(SfOrgRequest){.path = path}, NULL, error);
+
+    if (!result)
+        return false;
+    if (!cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(result, "totalSize")))
+        return sf_fail(error, SF_ERROR_ORG, "the reply to \"%s\" has no totalSize", soql);
+    *count = sf_json_integer(result, "totalSize");
+    return true;
+}

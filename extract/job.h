@@ -1,0 +1,51 @@
+/* One query job, from its creation until its results are ready. extract/pages.h reads them. */
+#pragma once
+
+#include "api/query.h"
+#include "extract/plan.h"
+
+typedef struct {
+    double wait; /* minutes */
+    int64_t page_rows;
+} SfPacing;
+
+extern const SfOption sf_pacing_options[];
+
+/* What a step's jobs share. It owns nothing, and outlives them. */
+typedef struct {
+    SfOrg *org;
+    SfPacing pacing;
+    const char *scratch_folder;
+    cJSON *jobs; /* a list, which gains {"id", "object", "operation", "state", "rows"} for each */
+    _Atomic int64_t *jobs_started, *jobs_finished;
+    _Atomic int64_t *rows_read; /* may be NULL */
+} SfReader;
+
+typedef struct {
+    const SfReader *reader;
+    const SfPlan *plan;
+    SfJobInfo info;
+    int64_t org_time; /* the org's clock at its creation, in seconds since 1970; -1 if unknown */
+    int64_t rows;     /* fetched so far */
+    int64_t polls;
+    int64_t next_poll, deadline; /* by g_get_monotonic_time */
+    cJSON *entry;                /* in the reader's list */
+} SfQueryJob;
+
+/* `plan` must outlive the job, which the caller owns. A query that the org refuses is
+ * SF_ERROR_SETTINGS. */
+SfQueryJob *sf_query_job_start(const SfReader *reader, const SfPlan *plan, GError **error);
+
+/* Sleeps until `next_poll`, then asks the org: 1 if the results are ready, 0 if not yet, -1 with
+ * `error` set. Giving up at the deadline is SF_ERROR_LIMIT, and names the job and its state. */
+int sf_query_job_poll(SfQueryJob *job, GError **error);
+
+/* Starts a job and polls it until its results are ready. */
+SfQueryJob *sf_query_job_run(const SfReader *reader, const SfPlan *plan, GError **error);
+
+/* Adds a page's rows to the job, its entry and the progress. */
+void sf_query_job_count(SfQueryJob *job, int64_t rows);
+
+/* The job stays in the org. Accepts NULL. */
+void sf_query_job_free(SfQueryJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfQueryJob, sf_query_job_free)

@@ -1,0 +1,172 @@
+#include "extract/pages.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define WORKING_FILE "the working file for query results"
+
+/* A part of the working file. */
+typedef struct {
+    int descriptor;
+    off_t start, end;
+} Span;
+
+typedef struct {
+    SfQueryJob *job;
+    Span page;            /* the one being fetched */
+    char last_byte;       /* of that page */
+    GArray *waiting;      /* of Span: checked, and not yet passed on */
+    GHashTable *locators; /* all that were given */
+} Pages;
+
+static void pages_clear(Pages *pages)
+{
+    if (pages->page.descriptor >= 0)
+        close(pages->page.descriptor);
+    g_array_unref(pages->waiting);
+    g_hash_table_unref(pages->locators);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pages, pages_clear)
+
+static bool restart_page(void *data, GError **error)
+{
+    Pages *pages = data;
+
+    pages->page.end = pages->page.start;
+    pages->last_byte = '\0';
+    return lseek(pages->page.descriptor, pages->page.start, SEEK_SET) >= 0 ||
+           sf_fail_errno(error, SF_ERROR_DISK, "cannot rewind " WORKING_FILE);
+}
+
+static bool write_page(void *data, SfText bytes, GError **error)
+{
+    Pages *pages = data;
+
+    pages->page.end += (off_t)bytes.length;
+    if (bytes.length)
+        pages->last_byte = bytes.data[bytes.length - 1];
+    return sf_write_all(pages->page.descriptor, bytes, WORKING_FILE, error);
+}
+
+/* Uses up the Span in `data`. */
+static gssize read_span(void *data, char *buffer, size_t size, GError **error)
+{
+    Span *span = data;
+    ssize_t count =
+        pread(span->descriptor, buffer, MIN(size, (size_t)(span->end - span->start)), span->start);
+
+    if (count < 0)
+        sf_fail_errno(error, SF_ERROR_DISK, "cannot read " WORKING_FILE);
+    else
+        span->start += count;
+    return count;
+}
+
+static bool check_page(const Pages *pages, int64_t promised, GError **error)
+{
+    Span span = pages->page;
+    g_autoptr(SfCsvScanner) scanner = sf_csv_scanner_new(read_span, &span, "its CSV", NULL);
+    int64_t rows;
+
+    if (!sf_rows_count(scanner, &rows, error))
+        return false;
+    if (rows != promised)
+        return sf_fail(error, SF_ERROR_INPUT,
+                       "it has %" PRId64 " rows, but Sforce-NumberOfRecords says %" PRId64, rows,
+                       promised);
+    /* Cut there, the last row would pass for one that ends in a null. */
+    return pages->last_byte != ',' || sf_fail(error, SF_ERROR_INPUT, "it ends within a row");
+}
+
+/* The call retries what the transport can see; this retries what only the content shows. */
+static bool fetch_page(Pages *pages, const char *locator, SfQueryPage *page, GError **error)
+{
+    const SfReader *reader = pages->job->reader;
+    SfSink sink = {restart_page, write_page, pages};
+    SfBackoff backoff = sf_org_backoff(reader->org);
+    GError *cause = NULL;
+
+    do {
+        if (!sf_query_page(reader->org, pages->job->info.id, locator, reader->pacing.page_rows,
+                           &sink, page, error))
+            return false;
+        if (check_page(pages, page->rows, &cause))
+            return true;
+        g_clear_pointer(&page->next, g_free);
+        if (cause->code == SF_ERROR_INPUT) {
+            cause->code = SF_ERROR_NETWORK;
+            g_prefix_error(&cause, "a page of results is broken: ");
+        }
+    } while (sf_backoff_retry(&backoff, &cause));
+    g_propagate_error(error, cause);
+    return false;
+}
+
+/* Fetches the page at `locator`, and moves that on; to NULL after the last page. */
+static bool add_page(Pages *pages, const char **locator, GError **error)
+{
+    SfQueryPage page;
+
+    if (!fetch_page(pages, *locator, &page, error))
+        return false;
+    *locator = page.next;
+    if (page.next && !g_hash_table_add(pages->locators, page.next))
+        return sf_fail(error, SF_ERROR_ORG, "Sforce-Locator leads back to an earlier page");
+    sf_query_job_count(pages->job, page.rows);
+    if (page.rows)
+        g_array_append_val(pages->waiting, pages->page);
+    pages->page.start = pages->page.end;
+    return true;
+}
+
+static bool pass_on_waiting(Pages *pages, const SfRowSink *sink, GError **error)
+{
+    for (size_t i = 0; i < pages->waiting->len; i++) {
+        g_autoptr(SfCsvScanner) scanner = sf_csv_scanner_new(
+            read_span, &g_array_index(pages->waiting, Span, i), "a page of results", NULL);
+        if (!sf_rows_read(scanner, pages->job->plan, sink, error))
+            return false;
+    }
+    g_array_set_size(pages->waiting, 0);
+    pages->page.start = 0;
+    return true;
+}
+
+static bool check_size(const SfQueryJob *job, int64_t max_rows, GError **error)
+{
+    int64_t rows = MAX(job->rows, job->info.processed);
+
+    return max_rows == 0 || rows <= max_rows ||
+           sf_fail(error, SF_ERROR_LIMIT,
+                   "the result has at least %" PRId64 " rows, and max_rows (--max-rows) allows "
+                   "%" PRId64 "; narrow the query or raise the limit",
+                   rows, max_rows);
+}
+
+bool sf_pages_read(SfQueryJob *job, SfPaging paging, const SfRowSink *sink, GError **error)
+{
+    g_auto(Pages) pages = {
+        .job = job,
+        .page.descriptor = sf_scratch_open(job->reader->scratch_folder, error),
+        .waiting = g_array_new(false, false, sizeof(Span)),
+        .locators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    const char *locator = NULL;
+
+    if (pages.page.descriptor < 0 || !check_size(job, paging.max_rows, error))
+        return false;
+    do {
+        if (!add_page(&pages, &locator, error))
+            return sf_fail_within(error, "query job %s: ", job->info.id);
+        if (!check_size(job, paging.max_rows, error) ||
+            (!paging.whole_first && !pass_on_waiting(&pages, sink, error)))
+            return false;
+    } while (locator);
+
+    if (job->rows < job->info.processed)
+        sf_log(sf_org_context(job->reader->org), SF_LOG_WARNING,
+               "query job %s counted %" PRId64 " records, but its pages hold %" PRId64,
+               job->info.id, job->info.processed, job->rows);
+    return pass_on_waiting(&pages, sink, error);
+}

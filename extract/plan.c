@@ -1,0 +1,83 @@
+#include "extract/plan.h"
+
+#include <inttypes.h>
+
+#include "extract/unreadable.h"
+
+SfPlan *sf_plan_new(const char *object)
+{
+    SfPlan *plan = g_new0(SfPlan, 1);
+
+    plan->object = g_strdup(object);
+    plan->skipped = cJSON_CreateArray();
+    return plan;
+}
+
+SfPlan *sf_plan_for_object(const SfObjectInfo *object, bool with_formulas)
+{
+    SfPlan *plan = sf_plan_new(object->name);
+
+    for (size_t i = 0; i < object->field_count; i++) {
+        SfColumn column = sf_column_for_field(&object->fields[i]);
+        const char *reason = sf_field_unreadable(&object->fields[i]);
+
+        if (!reason && column.formula && !with_formulas)
+            reason = "it is a formula, and no_formulas (--no-formulas) is set";
+        if (reason)
+            sf_note_skipped(plan->skipped, column.name, reason);
+        else
+            sf_plan_add(plan, &column);
+    }
+    return plan;
+}
+
+void sf_plan_add(SfPlan *plan, const SfColumn *column)
+{
+    plan->columns = g_renew(SfColumn, plan->columns, plan->count + 1);
+    plan->columns[plan->count] = *column;
+    plan->columns[plan->count++].name = g_strdup(column->name);
+}
+
+SfColumn sf_column_for_field(const SfFieldInfo *field)
+{
+    return (SfColumn){.name = field->name,
+                      .type = field->type,
+                      .nillable = field->nillable,
+                      .formula = field->calculated};
+}
+
+int sf_plan_find(const SfPlan *plan, const char *name)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (g_ascii_strcasecmp(plan->columns[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+void sf_plan_select(SfPlan *plan, const char *condition, int64_t limit)
+{
+    GString *soql = g_string_new("SELECT");
+
+    for (size_t i = 0; i < plan->count; i++)
+        g_string_append_printf(soql, "%s %s", i ? "," : "", plan->columns[i].name);
+    g_string_append_printf(soql, " FROM %s", plan->object);
+    if (condition)
+        g_string_append_printf(soql, " WHERE %s", condition);
+    if (limit)
+        g_string_append_printf(soql, " LIMIT %" PRId64, limit);
+    g_free(plan->soql);
+    plan->soql = g_string_free(soql, false);
+}
+
+void sf_plan_free(SfPlan *plan)
+{
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->count; i++)
+        g_free(plan->columns[i].name);
+    g_free(plan->columns);
+    g_free(plan->object);
+    g_free(plan->soql);
+    cJSON_Delete(plan->skipped);
+    g_free(plan);
+}

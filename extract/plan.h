@@ -1,0 +1,43 @@
+/* One query, and the columns that it will give. */
+#pragma once
+
+#include "api/describe.h"
+
+typedef struct {
+    char *name; /* as in the result's header, such as "Account.Name" */
+    SfFieldType type;
+    bool nillable;
+    bool formula;
+    bool unnamed; /* the org chooses its header, so it is found by its place */
+} SfColumn;
+
+typedef struct {
+    char *object;
+    SfColumn *columns;
+    size_t count;
+    char *soql;
+    bool all_rows;
+    cJSON *skipped; /* the fields that were left out, as sf_note_skipped lists them */
+} SfPlan;
+
+/* The caller owns a new plan. This one has no columns and no query yet. */
+SfPlan *sf_plan_new(const char *object);
+
+/* Every field of `object` that Bulk can read; no query yet. */
+SfPlan *sf_plan_for_object(const SfObjectInfo *object, bool with_formulas);
+
+/* Appends a copy of `column`. Earlier pointers into `columns` become stale. */
+void sf_plan_add(SfPlan *plan, const SfColumn *column);
+
+/* The column that `field` gives; it borrows the field's name. */
+SfColumn sf_column_for_field(const SfFieldInfo *field);
+
+/* The index of the column called `name` in any case, or -1. */
+int sf_plan_find(const SfPlan *plan, const char *name);
+
+/* Sets the query to one for the plan's columns. `condition` may be NULL; a `limit` of 0 is none. */
+void sf_plan_select(SfPlan *plan, const char *condition, int64_t limit);
+
+/* Accepts NULL. */
+void sf_plan_free(SfPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfPlan, sf_plan_free)
