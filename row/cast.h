@@ -16,9 +16,9 @@ SfCast *sf_cast_new(const SfField *from, const SfField *to, GError **error);
 /* The texts of `result` borrow from `value` or are put in `storage`. A null or unreadable value
  * stays so. A refused one becomes SF_VALUE_UNREADABLE, with its text as `source`; any other has no
  * `source`. `result` may be `value`. */
-const SfRefusal *sf_cast_value(SfCast *cast, const SfValue *value, GStringChunk *storage,
+const SfRefusal *sf_cast_value(SfCast *self, const SfValue *value, GStringChunk *storage,
                                SfValue *result);
 
 /* Accepts NULL. */
-void sf_cast_free(SfCast *cast);
+void sf_cast_free(SfCast *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfCast, sf_cast_free)

@@ -14,24 +14,24 @@ SfConverter *sf_converter_new(const SfField *field, SfDateOrder date_order, GErr
 /* Trims `text`, and reads it by the mask or, with none, as row/loose.h does. Empty text is null.
  * `value->source` is always set to `text`, and a refused value is SF_VALUE_UNREADABLE. A string
  * borrows from `text`; a bignumber or binary may be put in `storage`. */
-const SfRefusal *sf_converter_read(SfConverter *converter, SfText text, GStringChunk *storage,
+const SfRefusal *sf_converter_read(SfConverter *self, SfText text, GStringChunk *storage,
                                    SfValue *value);
 
 /* Appends `value` by the mask. With none: all digits and no exponent, true or false, base64, and
  * ISO 8601. A null appends nothing and an unreadable value its source; otherwise `source` is not
  * consulted. */
-void sf_converter_write(SfConverter *converter, const SfValue *value, GString *out);
+void sf_converter_write(SfConverter *self, const SfValue *value, GString *out);
 
 /* Appends a set integer, number or bignumber with the mask's rounding, but with no grouping,
  * symbols or local decimal mark. Under a percent mask `12.5%` is the value 0.125, and is written
  * so unless `in_percent`, which is for a Salesforce percent field and gives 12.5. */
-void sf_converter_write_plain(SfConverter *converter, const SfValue *value, bool in_percent,
+void sf_converter_write_plain(SfConverter *self, const SfValue *value, bool in_percent,
                               GString *out);
 
 /* Whether a set date or timestamp means a calendar day rather than an instant: the mask has no
  * time letters or, with no mask, the value was written without a time. */
-bool sf_converter_is_day(const SfConverter *converter, const SfValue *value);
+bool sf_converter_is_day(const SfConverter *self, const SfValue *value);
 
 /* Accepts NULL. */
-void sf_converter_free(SfConverter *converter);
+void sf_converter_free(SfConverter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfConverter, sf_converter_free)

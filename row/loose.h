@@ -21,6 +21,7 @@ typedef struct {
     gunichar decimal, grouping; /* 0 when unset */
     SfDateOrder date_order;
     SfZone *zone;            /* owned; NULL when unset */
+    bool assume_utc;         /* without `zone`, for a time that names none */
     GHashTable *named_zones; /* owned; the zones that values have named */
 
     /* `1.234` is a plain decimal, and `12,5` has a decimal comma, but a column with both may mean

@@ -141,8 +141,6 @@ static const SfRefusal *place_in_zone(SfZone *zone, const Written *written, SfTi
         *time = sf_zone_day(zone, sf_floor_div(written->wall, SF_SECONDS_PER_DAY));
         return NULL;
     }
-    if (!zone)
-        return &no_zone;
     bool exists = sf_zone_resolve(zone, written->wall, time);
     time->nanos = written->nanos;
     return exists ? NULL : &skipped_time;
@@ -160,7 +158,9 @@ static const SfRefusal *place(SfLoose *loose, const Written *written, SfTime *ti
     int32_t offset;
 
     if (sf_scan_done(&scan))
-        return place_in_zone(loose->zone, written, time);
+        return loose->zone || loose->assume_utc || !written->has_time
+                   ? place_in_zone(loose->zone, written, time)
+                   : &no_zone;
     if (sf_scan_utc_offset(&scan, &offset)) {
         if (!only_a_remark_is_left(&scan))
             return sf_scan_offset(&scan, &offset) && sf_scan_done(&scan) ? &two_zones
@@ -175,6 +175,15 @@ static const SfRefusal *place(SfLoose *loose, const Written *written, SfTime *ti
     return NULL;
 }
 
+static bool is_abbreviation(SfText text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (!g_ascii_isupper(text.data[i]))
+            return false;
+    }
+    return text.length >= 3 && text.length <= 4 && text.data[text.length - 1] == 'T';
+}
+
 const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
 {
     Written written;
@@ -182,10 +191,10 @@ const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
 
     if (refusal)
         return refusal;
-    /* The zone cannot change the day, but what stands in its place must be one. */
-    refusal = written.zone.length ? place(loose, &written, day) : NULL;
-    if (refusal && refusal != &two_zones && refusal != &skipped_time &&
-        !sf_text_is(written.zone, "IST"))
+    /* Which zone is meant cannot change the day, but what stands in its place must be one. */
+    if (written.zone.length && !(written.has_time && is_abbreviation(written.zone)))
+        refusal = place(loose, &written, day);
+    if (refusal && refusal != &two_zones && refusal != &skipped_time)
         return refusal;
     *day = sf_zone_day(NULL, sf_floor_div(written.wall, SF_SECONDS_PER_DAY));
     return NULL;

@@ -7,6 +7,11 @@
 #define SF_NANOS_PER_MILLI 1000000
 #define SF_NANOS_PER_SECOND 1000000000
 
+static inline bool sf_type_is_time(SfType type)
+{
+    return type == SF_TYPE_DATE || type == SF_TYPE_TIMESTAMP;
+}
+
 typedef struct {
     int year, month, day; /* month and day count from 1 */
     int hour, minute, second;

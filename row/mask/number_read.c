@@ -1,0 +1,119 @@
+#include "row/mask/number_mask.h"
+#include "row/scan.h"
+
+#define LONGEST_EXPONENT sizeof "E-123456789"
+
+static const SfRefusal irregular_grouping = {
+    .cause =
+        "has a thousands separator out of place: if it marks decimals, set decimal (--decimal)"};
+
+/* The number without its affixes and grouping, as sf_decimal_parse takes it. */
+typedef struct {
+    char text[SF_DECIMAL_MAX_DIGITS + 1 + LONGEST_EXPONENT];
+    size_t length;
+    bool too_long;
+} Plain;
+
+static void add(Plain *plain, SfText text)
+{
+    plain->too_long |= text.length > sizeof plain->text - plain->length;
+    for (size_t i = 0; i < text.length && !plain->too_long; i++)
+        plain->text[plain->length++] = text.data[i];
+}
+
+static SfText text_of(const GString *string)
+{
+    return (SfText){string->str, string->len};
+}
+
+/* A separator belongs to the number only if more of the number follows: it may start the suffix. */
+static bool scan_separators(const SfNumberMask *mask, SfScan *scan, int *count)
+{
+    SfScan ahead = *scan;
+
+    for (*count = 0; sf_scan_this_symbol(&ahead, mask->grouping); (*count)++)
+        continue;
+    SfScan next = ahead;
+    if (!*count || !(sf_scan_at_digit(&next) || sf_scan_this_symbol(&next, mask->decimal)))
+        return false;
+    *scan = ahead;
+    return true;
+}
+
+/* Returns whether the groups have the mask's sizes. */
+static bool scan_whole(const SfNumberMask *mask, SfScan *scan, Plain *plain)
+{
+    SfText group = sf_scan_digits(scan);
+    size_t size = (size_t)mask->group_size, outer_size = (size_t)mask->outer_group_size;
+    bool regular = true, first = true;
+    int separators;
+
+    add(plain, group);
+    for (; size && scan_separators(mask, scan, &separators); first = false) {
+        if (first)
+            regular = group.length && group.length <= MAX(size, outer_size) &&
+                      (group.data[0] != '0' || mask->min_whole > mask->group_size);
+        else
+            regular &= group.length == size || group.length == outer_size;
+        regular &= separators == 1;
+        group = sf_scan_digits(scan);
+        add(plain, group);
+    }
+    return first || (regular && group.length == size);
+}
+
+/* Java reads an exponent under any mask. */
+static void scan_exponent(SfScan *scan, Plain *plain)
+{
+    SfScan ahead = *scan;
+
+    if (!sf_scan_char(&ahead, 'E'))
+        return;
+    sf_scan_char(&ahead, '-');
+    if (!sf_scan_digits(&ahead).length)
+        return;
+    add(plain, (SfText){scan->at, (size_t)(ahead.at - scan->at)});
+    *scan = ahead;
+}
+
+static const SfRefusal *read_between(const SfNumberMask *mask, const SfAffixes *affixes,
+                                     SfText text, SfDecimal *value)
+{
+    SfScan scan = sf_scan(text);
+    Plain plain;
+
+    if (!sf_scan_text(&scan, text_of(affixes->prefix)))
+        return &mask->mismatch;
+    plain.length = 0;
+    plain.too_long = false;
+    bool regular = scan_whole(mask, &scan, &plain);
+    size_t digits = plain.length;
+    if (sf_scan_this_symbol(&scan, mask->decimal)) {
+        SfText fraction = sf_scan_digits(&scan);
+        add(&plain, sf_text("."));
+        add(&plain, fraction);
+        digits += fraction.length;
+    }
+    scan_exponent(&scan, &plain);
+    if (plain.too_long)
+        return &sf_number_too_long;
+    if (!digits || !sf_scan_text(&scan, text_of(affixes->suffix)) || !sf_scan_done(&scan))
+        return &mask->mismatch;
+    if (!regular && !mask->lenient)
+        return &irregular_grouping;
+    return sf_decimal_parse((SfText){plain.text, plain.length}, value) ? NULL : &sf_number_too_long;
+}
+
+const SfRefusal *sf_number_mask_read(const SfNumberMask *mask, SfText text, SfDecimal *value)
+{
+    const SfRefusal *refusal = read_between(mask, &mask->positive, text, value);
+    bool negative = refusal == &mask->mismatch;
+
+    if (negative)
+        refusal = read_between(mask, &mask->negative, text, value);
+    if (refusal)
+        return refusal;
+    value->negative = negative;
+    sf_decimal_shift(value, -mask->scale);
+    return NULL;
+}
