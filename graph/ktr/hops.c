@@ -1,0 +1,102 @@
+#include "graph/ktr/hops.h"
+
+static SfKtrStep *step_at(SfKtr *ktr, xmlNode *node, const char *tag)
+{
+    const char *name = sf_xml_text(node, tag);
+
+    return name ? g_hash_table_lookup(ktr->steps, name) : NULL;
+}
+
+static void read_hop(SfKtr *ktr, xmlNode *hop)
+{
+    SfKtrStep *from = step_at(ktr, hop, "from"), *to = step_at(ktr, hop, "to");
+    bool enabled = sf_xml_flag(hop, "enabled", true);
+
+    if (enabled && (!from || !to)) {
+        g_autofree char *name = sf_text_quote(sf_text(sf_xml_text(hop, from ? "to" : "from")));
+        g_ptr_array_add(ktr->faults, g_strdup_printf("line %ld: a hop names the unknown step %s",
+                                                     xmlGetLineNo(hop), name));
+    }
+    if (!from || !to)
+        return;
+    from->in_any_hop = to->in_any_hop = true;
+    if (!enabled)
+        return;
+    from->in_enabled_hop = to->in_enabled_hop = true;
+    if (!g_ptr_array_find(from->targets, to, NULL))
+        g_ptr_array_add(from->targets, to);
+}
+
+static void mark_reached(SfKtrStep *step)
+{
+    if (step->reached)
+        return;
+    step->reached = true;
+    for (size_t i = 0; i < step->targets->len; i++)
+        mark_reached(step->targets->pdata[i]);
+}
+
+static void read_error_handling(SfKtr *ktr, xmlNode *handling)
+{
+    SfKtrStep *from = step_at(ktr, handling, "source_step");
+    SfKtrStep *to = step_at(ktr, handling, "target_step");
+
+    if (from && to && sf_xml_flag(handling, "is_enabled", false) &&
+        g_ptr_array_remove(from->targets, to)) {
+        from->error_target = to;
+        from->error_handling = handling;
+    }
+}
+
+bool sf_ktr_is_started(const SfKtrStep *step)
+{
+    return step->in_enabled_hop || (!step->in_any_hop && sf_xml_flag(step->node, "GUI/draw", true));
+}
+
+void sf_ktr_read_hops(SfKtr *ktr, const GPtrArray *steps)
+{
+    SF_XML_EACH (hop, ktr->root, "order/hop")
+        read_hop(ktr, hop);
+    for (size_t i = 0; i < steps->len; i++) {
+        SfKtrStep *step = steps->pdata[i];
+        if (step->kind && step->kind->source && sf_ktr_is_started(step))
+            mark_reached(step);
+    }
+    SF_XML_EACH (handling, ktr->root, "step_error_handling/error")
+        read_error_handling(ktr, handling);
+}
+
+static void write_error_hop(SfKtrStep *step)
+{
+    static const char *const columns[][2] = {{"count_field", "nr_valuename"},
+                                             {"description_field", "descriptions_valuename"},
+                                             {"column_field", "fields_valuename"},
+                                             {"code_field", "codes_valuename"}};
+    static const char *const limits[][2] = {{"max_errors", "max_errors"},
+                                            {"max_error_percent", "max_pct_errors"},
+                                            {"min_rows", "min_pct_rows"}};
+    cJSON *hop = sf_ktr_add_hop(step->ktr, step->errors, step->error_target->name);
+
+    cJSON_AddTrueToObject(hop, "keep_types");
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        const char *name = sf_ktr_text(step, step->error_handling, columns[i][1], SF_KTR_VALUE);
+        sf_ktr_put(hop, columns[i][0], name ? name : "");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        int64_t limit = sf_ktr_integer(step, step->error_handling, limits[i][1], 0);
+        if (limit > 0)
+            cJSON_AddNumberToObject(hop, limits[i][0], (double)limit);
+    }
+}
+
+void sf_ktr_write_hops(SfKtrStep *step)
+{
+    bool in_turn = step->targets->len > 1 && sf_xml_flag(step->node, "distribute", true);
+
+    for (size_t i = 0; step->rows.step && i < step->targets->len; i++) {
+        const SfKtrStep *target = step->targets->pdata[i];
+        sf_ktr_put_flag(sf_ktr_add_hop(step->ktr, step->rows, target->name), "distribute", in_turn);
+    }
+    if (step->error_target)
+        write_error_hop(step);
+}

@@ -1,0 +1,186 @@
+#include "graph/ktr/ktr.h"
+
+#include "base/file.h"
+#include "graph/ktr/hops.h"
+#include "graph/ktr/kinds.h"
+#include "graph/transformation.h"
+
+#define MOST_FAULTS_TOLD 40
+
+static void step_free(void *data)
+{
+    SfKtrStep *step = data;
+
+    cJSON_Delete(step->made);
+    g_ptr_array_unref(step->targets);
+    g_free(step);
+}
+
+static void ktr_clear(SfKtr *ktr)
+{
+    sf_ktr_variables_free(ktr->variables);
+    g_string_chunk_free(ktr->texts);
+    g_hash_table_unref(ktr->steps);
+    cJSON_Delete(ktr->hops);
+    g_ptr_array_unref(ktr->faults);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfKtr, ktr_clear)
+
+static SfKtrStep *step_new(SfKtr *ktr, xmlNode *node, const char *name)
+{
+    SfKtrStep step = {
+        .ktr = ktr,
+        .node = node,
+        .name = name,
+        .kind = sf_ktr_kind_find(sf_xml_text(node, "type")),
+        .made = cJSON_CreateArray(),
+        .targets = g_ptr_array_new(),
+        .rows = {.step = name},
+        .errors = {name, SF_ERROR_OUTPUT},
+    };
+
+    return g_memdup2(&step, sizeof step);
+}
+
+static bool read_steps(SfKtr *ktr, GPtrArray *steps, GError **error)
+{
+    SF_XML_EACH (node, ktr->root, "step") {
+        const char *name = sf_xml_text(node, "name");
+        if (steps->len == SF_MOST_STEPS)
+            return sf_fail(error, SF_ERROR_SETTINGS, "it has more steps than the limit of %d",
+                           SF_MOST_STEPS);
+        if (!name || g_hash_table_contains(ktr->steps, name))
+            return sf_fail(error, SF_ERROR_SETTINGS, "line %ld: each step needs a name of its own",
+                           xmlGetLineNo(node));
+        SfKtrStep *step = step_new(ktr, node, name);
+        g_ptr_array_add(steps, step);
+        g_hash_table_insert(ktr->steps, (char *)name, step);
+    }
+    return true;
+}
+
+static void refuse_copies(SfKtrStep *step)
+{
+    static const SfKtrLack lacks[] = {{"cluster_schema", "running on a cluster"}, {0}};
+    const char *method = sf_xml_text(step->node, "partitioning/method");
+
+    if (sf_ktr_integer(step, step->node, "copies", 1) > 1)
+        sf_ktr_refuse(step, "copies (running this step several times at once) is not supported");
+    if (method && !sf_text_is(sf_text(method), "none"))
+        sf_ktr_refuse(step, "partitioning is not supported");
+    sf_ktr_refuse_lacks(step, step->node, lacks);
+}
+
+static void translate_step(SfKtrStep *step)
+{
+    if (!step->kind) {
+        g_autofree char *type = sf_text_quote(sf_text(sf_xml_text(step->node, "type")));
+        sf_ktr_refuse(step, "the step type %s is not supported", type);
+        return;
+    }
+    step->json = cJSON_CreateObject();
+    cJSON_AddItemToArray(step->made, step->json);
+    sf_ktr_put(step->json, "name", step->name);
+    sf_ktr_put(step->json, "type", step->kind->type);
+    sf_ktr_variables_enter(step->ktr->variables, step->name);
+    if (!step->kind->row_by_row)
+        refuse_copies(step);
+    if (step->kind->translate)
+        step->kind->translate(step);
+    sf_ktr_write_hops(step);
+}
+
+/* A step that no row can reach is checked like any other, and then left out. */
+static cJSON *translate_steps(SfKtr *ktr, const GPtrArray *steps)
+{
+    cJSON *list = cJSON_CreateArray();
+
+    for (size_t i = 0; i < steps->len; i++) {
+        SfKtrStep *step = steps->pdata[i];
+        int hop_count = cJSON_GetArraySize(ktr->hops);
+        if (sf_ktr_is_started(step))
+            translate_step(step);
+        while (step->reached && step->made->child)
+            cJSON_AddItemToArray(list, cJSON_DetachItemFromArray(step->made, 0));
+        while (!step->reached && cJSON_GetArrayItem(ktr->hops, hop_count))
+            cJSON_DeleteItemFromArray(ktr->hops, hop_count);
+    }
+    return list;
+}
+
+static bool tell_faults(const SfKtr *ktr, const GPtrArray *steps, GError **error)
+{
+    g_autoptr(GString) message = g_string_new("it cannot be run as it is:");
+    bool unknown_kind = false;
+
+    for (size_t i = 0; i < MIN(ktr->faults->len, MOST_FAULTS_TOLD); i++)
+        g_string_append_printf(message, "\n  %s", (char *)ktr->faults->pdata[i]);
+    if (ktr->faults->len > MOST_FAULTS_TOLD)
+        g_string_append_printf(message, "\n  and %u more", ktr->faults->len - MOST_FAULTS_TOLD);
+    for (size_t i = 0; i < steps->len; i++) {
+        const SfKtrStep *step = steps->pdata[i];
+        unknown_kind |= !step->kind && sf_ktr_is_started(step);
+    }
+    if (unknown_kind) {
+        g_autofree char *names = sf_ktr_kind_names();
+        g_string_append_printf(message, "\nThe supported step types are %s.", names);
+    }
+    return sf_fail(error, SF_ERROR_SETTINGS, "%s", message->str);
+}
+
+static bool translate(SfKtr *ktr, cJSON *document, GError **error)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
+
+    if (!read_steps(ktr, steps, error))
+        return false;
+    sf_ktr_read_hops(ktr, steps);
+    g_autoptr(cJSON) list = translate_steps(ktr, steps);
+    if (ktr->faults->len)
+        return tell_faults(ktr, steps, error);
+    if (!list->child)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "nothing would run: no enabled hop leads from a step that gives rows");
+    cJSON_AddNumberToObject(document, "version", SF_TRANSFORMATION_VERSION);
+    sf_ktr_put(document, "name", sf_xml_text(ktr->root, "info/name"));
+    cJSON_AddItemToObject(document, "parameters", sf_ktr_variables_parameters(ktr->variables));
+    cJSON_AddItemToObject(document, "steps", g_steal_pointer(&list));
+    cJSON_AddItemToObject(document, "hops", g_steal_pointer(&ktr->hops));
+    return true;
+}
+
+static cJSON *translate_file(const char *path, xmlNode *root, GHashTable *parameters,
+                             GError **error)
+{
+    if (!sf_text_is(sf_text((const char *)root->name), "transformation")) {
+        sf_fail(error, SF_ERROR_SETTINGS, "it holds a <%.40s>, not a PDI <transformation>",
+                root->name);
+        return NULL;
+    }
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    g_auto(SfKtr) ktr = {
+        .root = root,
+        .variables = sf_ktr_variables_new(absolute, root, parameters, error),
+        .texts = g_string_chunk_new(4096),
+        .steps = g_hash_table_new(g_str_hash, g_str_equal),
+        .hops = cJSON_CreateArray(),
+        .faults = g_ptr_array_new_with_free_func(g_free),
+    };
+
+    return ktr.variables && translate(&ktr, document, error) ? g_steal_pointer(&document) : NULL;
+}
+
+cJSON *sf_ktr_load(const char *path, GHashTable *parameters, GError **error)
+{
+    g_autoptr(GString) content = sf_file_load(path, SF_XML_LARGEST_MB, error);
+
+    if (!content)
+        return NULL;
+    g_autoptr(xmlDoc) xml = sf_xml_parse((SfText){content->str, content->len}, error);
+    cJSON *document =
+        xml ? translate_file(path, xmlDocGetRootElement(xml), parameters, error) : NULL;
+    if (!document)
+        sf_fail_within(error, "%s: ", path);
+    return document;
+}

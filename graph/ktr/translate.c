@@ -1,0 +1,162 @@
+#include "graph/ktr/translate.h"
+
+static const char *keep(SfKtrStep *step, char *taken)
+{
+    g_autofree char *text = taken;
+
+    return text && *text ? g_string_chunk_insert(step->ktr->texts, text) : NULL;
+}
+
+const char *sf_ktr_format(SfKtrStep *step, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = keep(step, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    return text ? text : "";
+}
+
+void sf_ktr_refuse(SfKtrStep *step, const char *format, ...)
+{
+    g_autofree char *name = sf_text_quote(sf_text(step->name));
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(step->ktr->faults, g_strdup_printf("step %s: %s", name, cause));
+}
+
+void sf_ktr_refuse_lacks(SfKtrStep *step, xmlNode *node, const SfKtrLack *lacks)
+{
+    for (; lacks->tag; lacks++) {
+        SfText text = sf_text_trim(sf_text(sf_ktr_text(step, node, lacks->tag, SF_KTR_VALUE)));
+        if (text.length && !sf_text_is(text, "N") && !sf_text_is(text, "0") &&
+            !sf_text_is(text, "false") && !sf_text_is(text, "no"))
+            sf_ktr_refuse(step, "%s (%s) is not supported", lacks->tag, lacks->meaning);
+    }
+}
+
+const char *sf_ktr_text(SfKtrStep *step, xmlNode *node, const char *path, SfKtrExpansion expansion)
+{
+    const char *text = sf_xml_text(node, path);
+    g_autoptr(GError) error = NULL;
+
+    if (!text)
+        return NULL;
+    if (sf_xml_is_injected(sf_xml_find(node, path)))
+        return expansion == SF_KTR_VALUE ? text : keep(step, sf_ktr_escape(text));
+    text = keep(step, sf_ktr_expand(step->ktr->variables, text, expansion, &error));
+    if (error)
+        sf_ktr_refuse(step, "%s: %s", path, error->message);
+    return text;
+}
+
+int64_t sf_ktr_integer(SfKtrStep *step, xmlNode *node, const char *path, int64_t otherwise)
+{
+    SfText text = sf_text_trim(sf_text(sf_ktr_text(step, node, path, SF_KTR_VALUE)));
+    g_autofree char *digits = sf_text_dup(text);
+    gint64 number = otherwise;
+
+    if (*digits && !g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &number, NULL)) {
+        g_autofree char *quoted = sf_text_quote(text);
+        sf_ktr_refuse(step, "%s: %s is not a whole number%s", path, quoted,
+                      strstr(digits, "${") ? "; give the variable with -param:NAME=VALUE" : "");
+    }
+    return number;
+}
+
+const char *sf_ktr_file(SfKtrStep *step, xmlNode *node, const char *path)
+{
+    const char *name = sf_ktr_text(step, node, path, SF_KTR_VALUE);
+    const char *scheme = name ? g_uri_peek_scheme(name) : NULL;
+
+    if (g_strcmp0(scheme, "file") == 0) {
+        name += strlen("file:");
+        while (g_str_has_prefix(name, "//"))
+            name++;
+        g_autofree char *decoded = g_uri_unescape_string(name, NULL);
+        return keep(step, sf_ktr_escape(decoded ? decoded : name));
+    }
+    if (scheme && strchr("/\\", name[strlen(scheme) + 1]))
+        sf_ktr_refuse(step,
+                      "%s starts with \"%.*s:\", but only files of this machine are supported",
+                      path, (int)strlen(scheme), name);
+    const char *setting = sf_ktr_text(step, node, path, SF_KTR_SETTING);
+    /* PDI reads a backslash as a slash on every system. */
+    return setting ? keep(step, g_strdelimit(g_strdup(setting), "\\", '/')) : NULL;
+}
+
+void sf_ktr_put(cJSON *object, const char *key, const char *expanded)
+{
+    if (expanded)
+        cJSON_AddStringToObject(object, key, expanded);
+}
+
+void sf_ktr_put_literal(cJSON *object, const char *key, const char *text)
+{
+    g_autofree char *escaped = text ? sf_ktr_escape(text) : NULL;
+
+    sf_ktr_put(object, key, escaped);
+}
+
+void sf_ktr_put_flag(cJSON *object, const char *key, bool flag)
+{
+    if (flag)
+        cJSON_AddTrueToObject(object, key);
+}
+
+void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path)
+{
+    sf_ktr_put_literal(object, key, sf_xml_text(node, path));
+}
+
+cJSON *sf_ktr_list(cJSON *object, const char *key)
+{
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(object, key);
+
+    return list ? list : cJSON_AddArrayToObject(object, key);
+}
+
+cJSON *sf_ktr_add_entry(cJSON *object, const char *key)
+{
+    cJSON *entry = cJSON_CreateObject();
+
+    cJSON_AddItemToArray(sf_ktr_list(object, key), entry);
+    return entry;
+}
+
+void sf_ktr_add_literal(cJSON *object, const char *key, const char *text)
+{
+    g_autofree char *escaped = text ? sf_ktr_escape(text) : NULL;
+
+    cJSON_AddItemToArray(sf_ktr_list(object, key),
+                         escaped ? cJSON_CreateString(escaped) : cJSON_CreateNull());
+}
+
+cJSON *sf_ktr_follow(SfKtrStep *step, SfKtrOutlet *outlet, const char *type, const char *purpose)
+{
+    const char *name = sf_ktr_format(step, "%s (%s)", step->name, purpose);
+    cJSON *json = cJSON_CreateObject();
+
+    while (g_hash_table_contains(step->ktr->steps, name))
+        name = sf_ktr_format(step, "%s'", name);
+    cJSON_AddStringToObject(json, "name", name);
+    cJSON_AddStringToObject(json, "type", type);
+    cJSON_AddItemToArray(step->made, json);
+    sf_ktr_add_hop(step->ktr, *outlet, name);
+    *outlet = (SfKtrOutlet){.step = name};
+    return json;
+}
+
+cJSON *sf_ktr_add_hop(SfKtr *ktr, SfKtrOutlet from, const char *to)
+{
+    cJSON *hop = cJSON_CreateObject();
+
+    cJSON_AddItemToArray(ktr->hops, hop);
+    sf_ktr_put(hop, "from", from.step);
+    sf_ktr_put(hop, "output", from.output);
+    sf_ktr_put(hop, "to", to);
+    return hop;
+}

@@ -1,0 +1,310 @@
+#include "graph/ktr/variables.h"
+
+#include "base/properties.h"
+#include "graph/ktr/password.h"
+
+#define MOST_NESTING 50
+#define MOST_SUBSTITUTED_MB 16
+#define LONGEST_NAME 512
+
+typedef struct {
+    char *name;
+    char *text;  /* as defined */
+    char *value; /* expanded; NULL until it is needed */
+    bool literal;
+    bool parameter;
+    unsigned step; /* the one that `value` was expanded for */
+} Variable;
+
+struct SfKtrVariables {
+    GHashTable *by_name; /* of Variable */
+    GHashTable *kept;    /* parameter name -> value */
+    size_t substituted_bytes;
+    unsigned step;
+};
+
+static void variable_free(void *data)
+{
+    Variable *variable = data;
+
+    g_free(variable->name);
+    g_free(variable->text);
+    g_free(variable->value);
+    g_free(variable);
+}
+
+static Variable *define(SfKtrVariables *variables, const char *name, const char *text, bool literal)
+{
+    Variable *variable = g_new(Variable, 1);
+
+    *variable = (Variable){g_strdup(name), g_strdup(text ? text : ""), .literal = literal};
+    g_hash_table_replace(variables->by_name, variable->name, variable);
+    return variable;
+}
+
+static void define_built_in(SfKtrVariables *variables, const char *path, xmlNode *root)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *current = g_get_current_dir();
+    const char *const pairs[][2] = {
+        {"Internal.Entry.Current.Directory", folder},
+        {"Internal.Transformation.Filename.Directory", folder},
+        {"Internal.Transformation.Filename.Name", file},
+        {"Internal.Transformation.Name", sf_xml_text(root, "info/name")},
+        {"Internal.Step.CopyNr", "0"},
+        {"Internal.Step.Unique.Number", "0"},
+        {"Internal.Step.Unique.Count", "1"},
+        {"java.io.tmpdir", g_get_tmp_dir()},
+        {"user.home", g_get_home_dir()},
+        {"user.name", g_get_user_name()},
+        {"user.dir", current},
+        {"file.separator", "/"},
+        {"line.separator", "\n"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        define(variables, pairs[i][0], pairs[i][1], true);
+}
+
+static bool define_properties(SfKtrVariables *variables, GError **error)
+{
+    const char *home = g_getenv("KETTLE_HOME");
+    g_autofree char *path = g_build_filename(home && *home ? home : g_get_home_dir(), ".kettle",
+                                             "kettle.properties", NULL);
+
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GArray) properties = sf_properties_load(path, error);
+    for (size_t i = 0; properties && i < properties->len; i++) {
+        const SfProperty *property = &g_array_index(properties, SfProperty, i);
+        define(variables, property->key, property->value, false);
+    }
+    return properties;
+}
+
+static void define_given(void *name, void *value, void *data)
+{
+    SfKtrVariables *variables = data;
+    const Variable *declared = g_hash_table_lookup(variables->by_name, name);
+
+    if (*(char *)value || !declared || !declared->parameter)
+        define(variables, name, value, true)->parameter = true;
+}
+
+SfKtrVariables *sf_ktr_variables_new(const char *path, xmlNode *root, GHashTable *given,
+                                     GError **error)
+{
+    g_autoptr(SfKtrVariables) variables = g_new0(SfKtrVariables, 1);
+
+    variables->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, variable_free);
+    variables->kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!define_properties(variables, error))
+        return NULL;
+    define_built_in(variables, path, root);
+    SF_XML_EACH (parameter, root, "info/parameters/parameter") {
+        const char *name = sf_xml_text(parameter, "name");
+        if (name)
+            define(variables, name, sf_xml_text(parameter, "default_value"), false)->parameter =
+                true;
+    }
+    if (given)
+        g_hash_table_foreach(given, define_given, variables);
+    return g_steal_pointer(&variables);
+}
+
+void sf_ktr_variables_enter(SfKtrVariables *variables, const char *step)
+{
+    define(variables, "Internal.Step.Name", step, true);
+    variables->step++;
+}
+
+/* If `text` starts with `open`, a name and `close`: the name, which the caller frees. */
+static char *read_enclosed(const char *text, const char *open, const char *close)
+{
+    if (!g_str_has_prefix(text, open))
+        return NULL;
+    text += strlen(open);
+    const char *end = g_strstr_len(text, (gssize)strnlen(text, LONGEST_NAME), close);
+    return end && end > text ? g_strndup(text, end - text) : NULL;
+}
+
+/* Appends the characters of a `$[41,0A]` at `text`, and gives its length; 0 if there is none. */
+static size_t append_bytes(GString *out, const char *text)
+{
+    g_autofree char *list = read_enclosed(text, "$[", "]");
+    g_auto(GStrv) codes = list ? g_strsplit(list, ",", -1) : NULL;
+    size_t start = out->len;
+
+    for (size_t i = 0; codes && codes[i]; i++) {
+        guint64 code;
+        if (!g_ascii_string_to_unsigned(g_strstrip(codes[i]), 16, 1, 0xFF, &code, NULL)) {
+            g_string_truncate(out, start);
+            return 0;
+        }
+        g_string_append_unichar(out, (gunichar)code);
+    }
+    return list ? strlen(list) + strlen("$[]") : 0;
+}
+
+typedef struct {
+    SfKtrVariables *variables;
+    SfKtrExpansion expansion;
+    GString *done;  /* in our format */
+    GString *plain; /* what follows it, not yet escaped */
+    int depth;
+    GError **error;
+} Expander;
+
+static char *expand(SfKtrVariables *variables, const char *text, SfKtrExpansion expansion,
+                    int depth, GError **error);
+
+static const char *value_of(SfKtrVariables *variables, Variable *variable, int depth,
+                            GError **error)
+{
+    if (variable->literal)
+        return variable->text;
+    if (variable->value && variable->step == variables->step)
+        return variable->value;
+    if (depth >= MOST_NESTING) {
+        sf_fail(error, SF_ERROR_SETTINGS,
+                "variable %s refers to itself, or variables are nested deeper than the limit of %d",
+                variable->name, MOST_NESTING);
+        return NULL;
+    }
+    char *value = expand(variables, variable->text, SF_KTR_VALUE, depth + 1, error);
+    g_free(variable->value);
+    variable->value = value;
+    variable->step = variables->step;
+    return value;
+}
+
+static void keep_reference(Expander *expander, const char *name)
+{
+    g_autofree char *escaped = sf_ktr_escape(expander->plain->str);
+
+    g_string_append_printf(expander->done, "%s${%s}", escaped, name);
+    g_string_truncate(expander->plain, 0);
+}
+
+/* After a `$`, a reference would read as the escape `$${`. */
+static bool can_keep_reference(const Expander *expander, const char *name)
+{
+    return expander->expansion != SF_KTR_VALUE && !strpbrk(name, "${}=") &&
+           !g_str_has_suffix(expander->plain->str, "$");
+}
+
+static bool append_variable(Expander *expander, Variable *variable)
+{
+    SfKtrVariables *variables = expander->variables;
+    const char *value = value_of(variables, variable, expander->depth, expander->error);
+
+    if (!value)
+        return false;
+    variables->substituted_bytes += strlen(value) + 1;
+    if (variables->substituted_bytes > MOST_SUBSTITUTED_MB << 20)
+        return sf_fail(expander->error, SF_ERROR_SETTINGS,
+                       "variables expand to more than the limit of %d MB", MOST_SUBSTITUTED_MB);
+    if (variable->parameter && can_keep_reference(expander, variable->name)) {
+        g_hash_table_insert(variables->kept, g_strdup(variable->name), g_strdup(value));
+        keep_reference(expander, variable->name);
+    } else {
+        g_string_append(expander->plain, value);
+    }
+    return true;
+}
+
+/* Expands the variable, the bytes or the one character at `text`, and returns what follows. */
+static const char *expand_next(Expander *expander, const char *text)
+{
+    bool braced = *text == '$';
+    g_autofree char *name =
+        braced ? read_enclosed(text, "${", "}") : read_enclosed(text, "%%", "%%");
+    Variable *variable = name ? g_hash_table_lookup(expander->variables->by_name, name) : NULL;
+    size_t length = name ? strlen(name) + strlen(braced ? "${}" : "%%%%") : 0;
+
+    if (variable)
+        return append_variable(expander, variable) ? text + length : NULL;
+    if (name && braced && expander->expansion == SF_KTR_SETTING &&
+        can_keep_reference(expander, name)) {
+        keep_reference(expander, name);
+        return text + length;
+    }
+    length = append_bytes(expander->plain, text);
+    if (!length)
+        g_string_append_c(expander->plain, *text++);
+    return text + length;
+}
+
+static char *expand(SfKtrVariables *variables, const char *text, SfKtrExpansion expansion,
+                    int depth, GError **error)
+{
+    g_autoptr(GString) done = g_string_new(NULL);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    Expander expander = {variables, expansion, done, plain, depth, error};
+
+    while (text && *text)
+        text = expand_next(&expander, text);
+    if (!text)
+        return NULL;
+    g_autofree char *rest = expansion == SF_KTR_VALUE ? NULL : sf_ktr_escape(plain->str);
+    return g_strconcat(done->str, rest ? rest : plain->str, NULL);
+}
+
+char *sf_ktr_expand(SfKtrVariables *variables, const char *text, SfKtrExpansion expansion,
+                    GError **error)
+{
+    return expand(variables, text, expansion, 0, error);
+}
+
+const char *sf_ktr_variable(SfKtrVariables *variables, const char *name)
+{
+    Variable *variable = g_hash_table_lookup(variables->by_name, name);
+    const char *value = variable ? value_of(variables, variable, 0, NULL) : NULL;
+
+    return value && *value ? value : NULL;
+}
+
+static void share_variable(void *name, void *data, void *owner)
+{
+    SfKtrVariables *variables = owner;
+    Variable *variable = data;
+    const char *value = variable->parameter ? value_of(variables, variable, 0, NULL) : NULL;
+
+    if (value && !sf_ktr_is_encrypted(value) &&
+        !g_regex_match_simple("pass|pwd|secret|token", name, G_REGEX_CASELESS, 0))
+        g_hash_table_insert(variables->kept, g_strdup(name), g_strdup(value));
+}
+
+void sf_ktr_variables_share(SfKtrVariables *variables)
+{
+    g_hash_table_foreach(variables->by_name, share_variable, variables);
+}
+
+cJSON *sf_ktr_variables_parameters(const SfKtrVariables *variables)
+{
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(variables->kept), (GCompareFunc)strcmp);
+    cJSON *parameters = cJSON_CreateObject();
+
+    for (const GList *name = names; name; name = name->next)
+        cJSON_AddStringToObject(parameters, name->data,
+                                g_hash_table_lookup(variables->kept, name->data));
+    return parameters;
+}
+
+char *sf_ktr_escape(const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "${", -1);
+
+    return g_strjoinv("$${", parts);
+}
+
+void sf_ktr_variables_free(SfKtrVariables *variables)
+{
+    if (!variables)
+        return;
+    g_hash_table_unref(variables->by_name);
+    g_hash_table_unref(variables->kept);
+    g_free(variables);
+}

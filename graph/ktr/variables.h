@@ -1,0 +1,45 @@
+/* PDI's variables: `${NAME}`, `%%NAME%%` and bytes such as `$[09]`. A name is looked for among the
+ * parameters given, the file's own, kettle.properties and the built-in ones, in that order.
+ * Defaults and properties may use other variables; a value that was given is never expanded. */
+#pragma once
+
+#include "base/json.h"
+#include "graph/ktr/xml.h"
+
+typedef struct SfKtrVariables SfKtrVariables;
+
+typedef enum {
+    SF_KTR_VALUE, /* the text that PDI would use: an unknown variable stays as written */
+    /* The same for our format: a plain `${` is escaped, and a parameter stays a `${NAME}`. */
+    SF_KTR_MESSAGE,
+    /* An unknown variable stays one too, for the environment to give or the runner to refuse. */
+    SF_KTR_SETTING,
+} SfKtrExpansion;
+
+/* For the transformation `root` in the file at the absolute `path`. `given` may be NULL. The caller
+ * owns the result; NULL sets `error`. */
+SfKtrVariables *sf_ktr_variables_new(const char *path, xmlNode *root, GHashTable *given,
+                                     GError **error);
+
+/* Names the step whose settings are expanded next. */
+void sf_ktr_variables_enter(SfKtrVariables *variables, const char *step);
+
+/* The caller frees the result. NULL sets SF_ERROR_SETTINGS, for variables that never end. */
+char *sf_ktr_expand(SfKtrVariables *variables, const char *text, SfKtrExpansion expansion,
+                    GError **error);
+
+/* A variable's value, borrowed until the next step is entered; NULL if it has none. */
+const char *sf_ktr_variable(SfKtrVariables *variables, const char *name);
+
+/* Keeps the file's parameters for a template to inherit, except those that look like secrets. */
+void sf_ktr_variables_share(SfKtrVariables *variables);
+
+/* An object of the parameters that were kept, with their values. The caller owns it. */
+cJSON *sf_ktr_variables_parameters(const SfKtrVariables *variables);
+
+/* `text` as our format writes it when it holds no variable. The caller frees it. */
+char *sf_ktr_escape(const char *text);
+
+/* Accepts NULL. */
+void sf_ktr_variables_free(SfKtrVariables *variables);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfKtrVariables, sf_ktr_variables_free)
