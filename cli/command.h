@@ -31,8 +31,9 @@ typedef struct {
     SfRun *run;
 
     /* `prepare` may set these, and run->mode to SF_RUN_CHECK, which also means no run folder. */
-    bool no_folder;       /* this use keeps no run folder unless --out names one */
-    bool data_on_stdout;  /* the closing report goes to standard error, and --json is refused */
+    bool rehearsal;      /* this use changes no org, so it may not take over the folder of a load */
+    bool no_folder;      /* this use keeps no run folder unless --out names one */
+    bool data_on_stdout; /* the closing report goes to standard error, and --json is refused */
     GPtrArray *concealed; /* add, with g_strdup, each parameter that feeds a secret option */
     GPtrArray *inputs;    /* add, with g_strdup, each file of rows that the run will read */
 } SfInvocation;

@@ -6,6 +6,10 @@
 /* In the order of the help; ends with NULL. */
 extern const SfCommand *const sf_commands[];
 
+/* NULL sets SF_ERROR_SETTINGS, with the near name. `name` and `error` may be NULL. */
+const SfCommand *sf_command_find(const char *name, GError **error);
+
+extern const SfCommand sf_help_command;
 extern const SfCommand sf_insert_command;
 extern const SfCommand sf_update_command;
 extern const SfCommand sf_upsert_command;

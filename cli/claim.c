@@ -1,0 +1,274 @@
+#include "cli/claim.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "cli/summary.h"
+
+#define READ_BYTES 65536
+
+/* Whatever keeps a run from having its folder, nothing has been sent. */
+static bool refuse(GError **error)
+{
+    (*error)->code = SF_ERROR_SETTINGS;
+    return false;
+}
+
+/* NULL if there is nothing to read, or it cannot be read. */
+static char *digest_of(int descriptor)
+{
+    g_autofree char *bytes = g_malloc(READ_BYTES);
+    XXH3_state_t *state = XXH3_createState();
+    ssize_t length, total = 0;
+
+    XXH3_128bits_reset(state);
+    for (; (length = read(descriptor, bytes, READ_BYTES)) > 0; total += length)
+        XXH3_128bits_update(state, bytes, length);
+    XXH128_hash_t digest = XXH3_128bits_digest(state);
+    XXH3_freeState(state);
+    return length == 0 && total > 0
+               ? g_strdup_printf("%016" PRIx64 "%016" PRIx64, digest.high64, digest.low64)
+               : NULL;
+}
+
+static void remove_spools(const SfClaim *claim, const SfRecord *record)
+{
+    g_autoptr(GPtrArray) spools = sf_run_folder_spools(claim->folder->path, record);
+
+    for (size_t i = 0; i < spools->len; i++)
+        unlink(spools->pdata[i]);
+}
+
+static bool recall(SfClaim *claim, GError **error)
+{
+    const SfRunFolder *folder = claim->folder;
+
+    claim->stored = sf_summary_load(folder->path, error);
+    if (!claim->stored)
+        return refuse(error);
+    if (folder->earlier->spooled)
+        remove_spools(claim, folder->earlier);
+    sf_log(claim->run->context, SF_LOG_INFO,
+           "The run in %s %s; nothing is sent, and this is its summary. For a new run, name a new "
+           "folder with --out.",
+           folder->path,
+           folder->earlier->state == SF_STATE_ABORTED ? "was aborted" : "had already finished");
+    return true;
+}
+
+/* No step will see the input, so other rows must not pass for the ones that were loaded. */
+static bool check_same_input(const SfClaim *claim, const SfRecord *record, GError **error)
+{
+    const SfRecord *earlier = claim->folder->earlier;
+    bool same = sf_record_same_work(record, earlier);
+
+    if (same && claim->reads_stdin && earlier->input_digest && !isatty(STDIN_FILENO)) {
+        g_autofree char *digest = digest_of(STDIN_FILENO);
+        same = !digest || strcmp(digest, earlier->input_digest) == 0;
+    }
+    return same || sf_fail(error, SF_ERROR_SETTINGS,
+                           "%s holds a finished run with another object or other input; give "
+                           "--out a new folder",
+                           claim->folder->path);
+}
+
+static bool check_takeover(const SfClaim *claim, const SfInvocation *invocation, GError **error)
+{
+    const SfRunFolder *folder = claim->folder;
+    const SfCommand *command = folder->earlier->arguments->command;
+
+    if (command != invocation->command)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "%s holds a run of another operation, `%s`, not `%s`; give --out a new "
+                       "folder",
+                       folder->path, command->name, invocation->command->name);
+    return !invocation->rehearsal ||
+           sf_fail(error, SF_ERROR_SETTINGS,
+                   "%s holds the results of rows that were sent; give a check or a dry run a "
+                   "folder of its own",
+                   folder->path);
+}
+
+static bool holds_sent_run(const SfRunFolder *folder)
+{
+    return folder && folder->earlier && sf_run_may_have_sent(folder->path, folder->earlier);
+}
+
+bool sf_claim_has_open_jobs(const SfClaim *claim)
+{
+    return holds_sent_run(claim->folder) && !sf_record_is_over(claim->folder->earlier);
+}
+
+bool sf_claim_renew(SfClaim *claim, const SfArguments *arguments, const SfInvocation *invocation,
+                    GError **error)
+{
+    g_autoptr(SfRecord) record = sf_record_new(arguments, invocation);
+    const SfRunFolder *folder = claim->folder;
+
+    claim->reads_stdin =
+        g_ptr_array_find_with_equal_func(invocation->inputs, "-", g_str_equal, NULL);
+    if (!sf_run_folder_check_inputs(folder->path, invocation->inputs, error))
+        return false;
+    if (folder->earlier) {
+        record->started = folder->earlier->started;
+        record->sent = folder->earlier->sent;
+    }
+    if (holds_sent_run(folder)) {
+        if (!check_takeover(claim, invocation, error))
+            return false;
+        if (folder->earlier->spooled || folder->earlier->state == SF_STATE_ABORTED)
+            return check_same_input(claim, record, error) && recall(claim, error);
+    } else if (folder->earlier && !claim->run->resumed) {
+        remove_spools(claim, folder->earlier);
+    }
+    if (!sf_record_save(record, folder->path, error))
+        return refuse(error);
+    claim->record = g_steal_pointer(&record);
+    return true;
+}
+
+bool sf_claim_take(SfClaim *claim, const char *out, const SfArguments *arguments,
+                   const SfInvocation *invocation, GError **error)
+{
+    if (out) {
+        claim->folder = sf_folder_make(out, error) ? sf_run_folder_open(out, error) : NULL;
+    } else {
+        g_autoptr(SfRecord) record = sf_record_new(arguments, invocation);
+        claim->folder = sf_run_folder_new_dated(record, error);
+    }
+    if (!claim->folder)
+        return refuse(error);
+    claim->run->folder = claim->folder->path;
+    return sf_claim_renew(claim, arguments, invocation, error);
+}
+
+bool sf_claim_reopen(SfClaim *claim, const char *path, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+    claim->folder = sf_run_folder_open(absolute, error);
+    if (!claim->folder)
+        return refuse(error);
+    if (!claim->folder->earlier)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "%s is not a run folder: it has no run.json. Name the folder that the run "
+                       "printed, or that was its --out",
+                       path);
+    claim->run->folder = claim->folder->path;
+    return !sf_record_is_over(claim->folder->earlier) || recall(claim, error);
+}
+
+static void note_spools(const SfClaim *claim, SfRecord *record)
+{
+    g_autoptr(GPtrArray) spools = sf_run_folder_spools(claim->folder->path, record);
+    int descriptor =
+        claim->reads_stdin && spools->len == 1 ? open(spools->pdata[0], O_RDONLY | O_CLOEXEC) : -1;
+
+    record->spooled = spools->len > 0;
+    if (descriptor >= 0) {
+        g_free(record->input_digest);
+        record->input_digest = digest_of(descriptor);
+        close(descriptor);
+    }
+}
+
+/* The summary goes first, so that a run on record as over always has one. */
+static bool store(const SfClaim *claim, SfRecord *record, const cJSON *summary, GError **error)
+{
+    bool over = sf_record_is_over(record);
+
+    if (over)
+        note_spools(claim, record);
+    if (!sf_summary_save(summary, claim->folder->path, error) ||
+        !sf_record_save(record, claim->folder->path, error))
+        return false;
+    if (over)
+        remove_spools(claim, record);
+    return true;
+}
+
+static void add_follow_ups(const SfClaim *claim, cJSON *summary)
+{
+    const char *path = claim->folder->path;
+    g_autofree char *resume = sf_run_folder_command(path, "resume");
+    g_autofree char *abort = sf_run_folder_command(path, "abort");
+
+    cJSON_AddStringToObject(summary, "resume", resume);
+    if (sf_run_folder_has_journal(path))
+        cJSON_AddStringToObject(summary, "abort", abort);
+}
+
+static bool has_sent(const SfClaim *claim, SfExitStatus status)
+{
+    return claim->run->sent_ever || holds_sent_run(claim->folder) ||
+           (status == SF_EXIT_STOPPED && claim->run->progress->jobs_started > 0 &&
+            sf_run_folder_has_journal(claim->folder->path));
+}
+
+/* A rerun that was refused, or that failed to repeat a finished run, has changed nothing. */
+static bool changed_nothing(const SfClaim *claim, const GError *cause)
+{
+    const SfRecord *earlier = claim->folder->earlier;
+
+    if (!cause || claim->run->sent)
+        return false;
+    if (earlier && sf_record_is_over(earlier))
+        return true;
+    return sf_exit_status(claim->run, cause) == SF_EXIT_UNUSABLE && holds_sent_run(claim->folder);
+}
+
+static cJSON *conclude_attempt(SfClaim *claim, SfRecord *record, const SfCommand *command,
+                               const GError *cause)
+{
+    SfRun *run = claim->run;
+    SfExitStatus status = sf_exit_status(run, cause);
+    SfRunState ended = run->mode == SF_RUN_ABORT ? SF_STATE_ABORTED : SF_STATE_FINISHED;
+    g_autoptr(GError) unsaved = NULL;
+
+    record->sent = has_sent(claim, status);
+    record->state = cause ? SF_STATE_STOPPED : ended;
+    if (cause && claim->folder->dated && !record->sent &&
+        cJSON_GetArraySize(cJSON_GetObjectItem(run->summary, "files")) == 0) {
+        sf_run_folder_discard(claim->folder);
+        run->folder = NULL;
+        return sf_summary_new(command, run, cause);
+    }
+    cJSON *summary = sf_summary_new(command, run, cause);
+    if (status == SF_EXIT_STOPPED && (record->sent || !claim->folder->dated))
+        add_follow_ups(claim, summary);
+    if (!store(claim, record, summary, &unsaved) && !cause) {
+        cJSON_Delete(summary);
+        summary = sf_summary_new(command, run, unsaved);
+        add_follow_ups(claim, summary);
+    }
+    return summary;
+}
+
+cJSON *sf_claim_conclude(SfClaim *claim, const SfCommand *command, const GError *cause)
+{
+    const SfRunFolder *folder = claim->folder;
+
+    if (claim->stored)
+        return g_steal_pointer(&claim->stored);
+    if (!folder || !claim->run->folder)
+        return sf_summary_new(command, claim->run, cause);
+    bool refused = !claim->record && sf_exit_status(claim->run, cause) == SF_EXIT_UNUSABLE;
+    if (refused || changed_nothing(claim, cause)) {
+        if (claim->record)
+            sf_record_save(folder->earlier, folder->path, NULL);
+        return sf_summary_new(command, claim->run, cause);
+    }
+    SfRecord *record = claim->record && !claim->keep_command ? claim->record : folder->earlier;
+    return conclude_attempt(claim, record, command, cause);
+}
+
+void sf_claim_clear(SfClaim *claim)
+{
+    sf_run_folder_free(claim->folder);
+    sf_record_free(claim->record);
+    cJSON_Delete(claim->stored);
+    *claim = (SfClaim){0};
+}

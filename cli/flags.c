@@ -1,0 +1,155 @@
+#include "cli/flags.h"
+
+#include "oauth/connection.h"
+
+const SfOption sf_general_options[] = {
+    {.name = "out",
+     .offset = offsetof(SfGeneralSettings, out),
+     .value_name = "DIR",
+     .help = "The run folder, for the results and summary.json"},
+    {.name = "json",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SfGeneralSettings, json),
+     .help = "Print the summary as JSON, and nothing else, on standard output"},
+    {.name = "quiet",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SfGeneralSettings, quiet),
+     .help = "Show errors only: no progress, log or closing summary"},
+    {.name = "log_level",
+     .type = SF_OPTION_CHOICE,
+     .offset = offsetof(SfGeneralSettings, log_level),
+     .choices = (const char *const[]){"error", "warning", "info", "debug", "trace", NULL},
+     .default_text = "info",
+     .help = "How much is logged to standard error; also SF_LOG_LEVEL"},
+    {.name = "help",
+     .letter = 'h',
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SfGeneralSettings, help),
+     .help = "Show the command's help"},
+    {0},
+};
+
+static const SfOption parameter_option = {
+    .name = "param",
+    .letter = 'p',
+    .type = SF_OPTION_STRINGS,
+    .value_name = "NAME=VALUE",
+    .help = "Set a parameter of the transformation; -param:NAME=VALUE works too",
+};
+
+static void free_flag(void *data)
+{
+    SfFlag *flag = data;
+
+    g_free(flag->spelling);
+    g_free(flag);
+}
+
+const SfFlag *sf_flag_find(const GPtrArray *flags, const char *name)
+{
+    for (size_t i = 0; i < flags->len; i++)
+        if (strcmp(((SfFlag *)flags->pdata[i])->option.name, name) == 0)
+            return flags->pdata[i];
+    return NULL;
+}
+
+static SfFlag *add_flag(GPtrArray *flags, const SfOption *option, SfFlagKind kind)
+{
+    SfFlag *flag = g_new0(SfFlag, 1);
+
+    flag->option = *option;
+    flag->spelling = g_strdelimit(g_strconcat("--", option->name, NULL), "_", '-');
+    flag->kind = kind;
+    g_ptr_array_add(flags, flag);
+    return flag;
+}
+
+static void add_table(GPtrArray *flags, const SfOption *table, SfFlagKind kind)
+{
+    g_autoptr(GArray) flat = sf_options_flatten(table);
+
+    for (const SfOption *option = (SfOption *)flat->data; option->name; option++)
+        if (option->type != SF_OPTION_LIST && !sf_flag_find(flags, option->name))
+            add_flag(flags, option, kind);
+}
+
+static bool table_has(const SfOption *table, const char *name)
+{
+    SfOption found;
+
+    return table && sf_option_find(table, name, &found, NULL);
+}
+
+static void add_exposed(GPtrArray *flags, const SfCommand *command, size_t index)
+{
+    const SfExposedTable *exposed = &command->exposed[index];
+    g_autoptr(GArray) flat = sf_options_flatten(*exposed->table);
+
+    for (const SfOption *option = (SfOption *)flat->data; option->name; option++) {
+        if (option->type == SF_OPTION_LIST || table_has(command->options, option->name) ||
+            (exposed->hidden && g_strv_contains(exposed->hidden, option->name)) ||
+            (command->connects && table_has(sf_connection_options, option->name)))
+            continue;
+        SfFlag *flag = (SfFlag *)sf_flag_find(flags, option->name);
+        if (!flag)
+            flag = add_flag(flags, option, SF_FLAG_COMMAND);
+        flag->exposed_in[index] = true;
+    }
+}
+
+static void add_general(GPtrArray *flags, SfFolderRule folder)
+{
+    for (const SfOption *option = sf_general_options; option->name; option++) {
+        bool out = strcmp(option->name, "out") == 0;
+        if (out && folder == SF_FOLDER_NONE)
+            continue;
+        SfFlag *flag = add_flag(flags, option, SF_FLAG_GENERAL);
+        flag->option.required = out && folder == SF_FOLDER_REQUIRED;
+    }
+}
+
+/* Flags with a letter are the ones most used, so the help starts with them. */
+static int by_prominence(const void *a, const void *b)
+{
+    const SfFlag *first = *(SfFlag *const *)a, *second = *(SfFlag *const *)b;
+
+    return !first->option.letter - !second->option.letter;
+}
+
+GPtrArray *sf_flags_of(const SfCommand *command)
+{
+    GPtrArray *flags = g_ptr_array_new_with_free_func(free_flag);
+
+    if (command->options)
+        add_table(flags, command->options, SF_FLAG_COMMAND);
+    for (size_t i = 0; i < SF_MOST_EXPOSED_TABLES && command->exposed[i].table; i++)
+        add_exposed(flags, command, i);
+    if (command->takes_parameters)
+        add_flag(flags, &parameter_option, SF_FLAG_PARAMETER);
+    g_ptr_array_sort(flags, by_prominence);
+    if (command->connects)
+        add_table(flags, sf_connection_options, SF_FLAG_CONNECTION);
+    add_general(flags, command->folder);
+    return flags;
+}
+
+bool sf_flag_check(const SfFlag *flag, const char *text, GError **error)
+{
+    SfOption table[] = {flag->option, {0}};
+    g_autoptr(GError) cause = NULL;
+    max_align_t value = {0};
+
+    table[0].offset = 0;
+    sf_options_init(table, &value);
+    sf_option_set(table, &value, flag->option.name, text, &cause);
+    sf_options_clear(table, &value);
+    return !cause || sf_fail(error, SF_ERROR_SETTINGS, "%s%s", flag->spelling,
+                             cause->message + strlen(flag->option.name));
+}
+
+char *sf_flag_variable(const SfFlag *flag)
+{
+    g_autofree char *name = g_ascii_strup(flag->option.name, -1);
+
+    return g_strconcat("SF_", name, NULL);
+}

@@ -1,0 +1,207 @@
+#include "cli/help.h"
+
+#include "cli/commands.h"
+#include "cli/manual.h"
+#include "cli/terminal.h"
+
+#define HELP_WIDTH 100
+#define FLAG_COLUMN 34
+#define COMMAND_COLUMN 20
+
+const char *const sf_exit_meanings[] = {
+    "Done; every row succeeded",
+    "Done; some rows failed or were not processed",
+    "The command, settings, credentials or input cannot be used; nothing was sent",
+    "Stopped early, with rows perhaps applied; can be resumed",
+    NULL,
+};
+
+char *sf_command_synopsis(const SfCommand *command)
+{
+    bool usage = command->usage && *command->usage;
+
+    return g_strdup_printf("sfbulk %s%s%s [FLAGS]", command->name, usage ? " " : "",
+                           usage ? command->usage : "");
+}
+
+static char *value_name_of(const SfOption *option)
+{
+    if (option->value_name)
+        return g_strdup(option->value_name);
+    if (option->type == SF_OPTION_CHOICE)
+        return g_strjoinv("|", (char **)option->choices);
+    if (option->type == SF_OPTION_INT64 || option->type == SF_OPTION_DOUBLE)
+        return g_strdup("N");
+    return g_strdup(option->path ? "FILE" : "TEXT");
+}
+
+char *sf_flag_synopsis(const SfFlag *flag)
+{
+    GString *text = g_string_new("");
+
+    if (flag->option.letter)
+        g_string_append_printf(text, "-%c, ", flag->option.letter);
+    g_string_append(text, flag->spelling);
+    if (flag->option.type != SF_OPTION_BOOL) {
+        g_autofree char *value = value_name_of(&flag->option);
+        g_string_append_printf(text, " %s", value);
+    }
+    return g_string_free(text, false);
+}
+
+char *sf_flag_meaning(const SfFlag *flag)
+{
+    const SfOption *option = &flag->option;
+
+    if (option->required)
+        return g_strconcat(option->help, " (required)", NULL);
+    if (option->type == SF_OPTION_STRINGS)
+        return g_strconcat(option->help, " (repeatable)", NULL);
+    /* -1 stands for "unset", which the help itself explains. */
+    if (!option->default_text || !*option->default_text || strcmp(option->default_text, "-1") == 0)
+        return g_strdup(option->help);
+    return g_strdup_printf("%s (default %s)", option->help, option->default_text);
+}
+
+/* `term`, then `text` wrapped between `indent` and the right margin. */
+static void print_entry(const char *term, const char *text, size_t indent)
+{
+    g_autoptr(GString) line = g_string_new(term);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+
+    if (indent && line->len + 2 > indent) {
+        sf_print("%s\n", line->str);
+        g_string_truncate(line, 0);
+    }
+    for (char **word = words; *word; word++) {
+        if (line->len > indent && line->len + 1 + strlen(*word) > HELP_WIDTH) {
+            sf_print("%s\n", line->str);
+            g_string_truncate(line, 0);
+        }
+        int gap = line->len > indent ? 1 : (int)(indent - line->len);
+        g_string_append_printf(line, "%*s%s", gap, "", *word);
+    }
+    sf_print("%s\n", line->str);
+}
+
+static const char *heading_of(const SfFlag *flag)
+{
+    if (flag->kind == SF_FLAG_CONNECTION)
+        return "Connection flags";
+    return flag->kind == SF_FLAG_GENERAL ? "General flags" : "Flags";
+}
+
+static void print_flags(const GPtrArray *flags)
+{
+    const char *heading = "";
+
+    for (size_t i = 0; i < flags->len; i++) {
+        const SfFlag *flag = flags->pdata[i];
+        if (flag->option.secret)
+            continue;
+        if (strcmp(heading, heading_of(flag)) != 0) {
+            heading = heading_of(flag);
+            sf_print("\n%s:\n", heading);
+        }
+        g_autofree char *synopsis = sf_flag_synopsis(flag);
+        g_autofree char *term = g_strconcat(flag->option.letter ? "  " : "      ", synopsis, NULL);
+        g_autofree char *meaning = sf_flag_meaning(flag);
+        print_entry(term, meaning, FLAG_COLUMN);
+    }
+}
+
+static void print_secrets(const GPtrArray *flags)
+{
+    g_autoptr(GString) variables = g_string_new("");
+
+    for (size_t i = 0; i < flags->len; i++) {
+        const SfFlag *flag = flags->pdata[i];
+        g_autofree char *variable = sf_flag_variable(flag);
+        if (flag->option.secret)
+            g_string_append_printf(variables, "%s%s", variables->len ? ", " : "", variable);
+    }
+    if (variables->len) {
+        sf_print("\nSecrets come from the environment:\n");
+        print_entry("", variables->str, 2);
+    }
+}
+
+void sf_print_help(const SfCommand *command)
+{
+    g_autoptr(GPtrArray) flags = sf_flags_of(command);
+    g_autofree char *synopsis = sf_command_synopsis(command);
+
+    sf_print("Usage: %s\n\n%s.\n", synopsis, command->summary);
+    if (command->description) {
+        sf_print("\n");
+        print_entry("", command->description, 0);
+    }
+    if (command->example)
+        sf_print("\nExample:\n  %s\n", command->example);
+    print_flags(flags);
+    print_secrets(flags);
+}
+
+void sf_print_overview(void)
+{
+    sf_print("sfbulk: %s\n\nUsage: sfbulk COMMAND [FLAGS]\n\nCommands:\n", SF_TAGLINE);
+    for (const SfCommand *const *command = sf_commands; *command; command++) {
+        g_autofree char *term = g_strconcat("  ", (*command)->name, NULL);
+        print_entry(term, (*command)->summary, COMMAND_COLUMN);
+    }
+    sf_print("\nExit status:\n");
+    for (int status = 0; sf_exit_meanings[status]; status++)
+        sf_print("  %d  %s\n", status, sf_exit_meanings[status]);
+    sf_print("\n`sfbulk COMMAND --help` lists a command's flags, and `sfbulk --version` gives the "
+             "version.\nTo rehearse without an org, start sfbulk-localorg.\n");
+}
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_MAN,
+    FORMAT_MARKDOWN,
+    FORMAT_BASH,
+    FORMAT_ZSH,
+} Format;
+
+static const SfOption help_options[] = {
+    {.name = "format",
+     .type = SF_OPTION_CHOICE,
+     .choices = (const char *const[]){"text", "man", "markdown", "bash", "zsh", NULL},
+     .default_text = "text",
+     .help = "Print the whole reference as a man page or Markdown, or a shell's completions"},
+    {0},
+};
+
+static bool run_help(SfInvocation *invocation, GError **error)
+{
+    static void (*const printers[])(void) = {
+        [FORMAT_TEXT] = sf_print_overview,      [FORMAT_MAN] = sf_print_man_page,
+        [FORMAT_MARKDOWN] = sf_print_markdown,  [FORMAT_BASH] = sf_print_bash_completion,
+        [FORMAT_ZSH] = sf_print_zsh_completion,
+    };
+    Format format = *(Format *)invocation->settings;
+
+    if (!invocation->operand) {
+        printers[format]();
+        return true;
+    }
+    if (format != FORMAT_TEXT)
+        return sf_fail(error, SF_ERROR_SETTINGS, "--format covers every command, so name none");
+    const SfCommand *command = sf_command_find(invocation->operand, error);
+    if (command)
+        sf_print_help(command);
+    return command != NULL;
+}
+
+const SfCommand sf_help_command = {
+    .name = "help",
+    .usage = "[COMMAND]",
+    .summary = "Show help, the whole reference, or shell completions",
+    .example = "source <(sfbulk help --format bash)",
+    .operand = "COMMAND",
+    .operand_optional = true,
+    .options = help_options,
+    .settings_size = sizeof(Format),
+    .run = run_help,
+};

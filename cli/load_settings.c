@@ -1,0 +1,207 @@
+#include "cli/load_settings.h"
+
+#include "graph/sdl.h"
+#include "row/schema.h"
+
+#define AT(member) offsetof(SfLoadSettings, member)
+
+const SfOption sf_load_options[] = {
+    {.name = "file",
+     .letter = 'f',
+     .offset = AT(file),
+     .required = true,
+     .path = true,
+     .help = "The CSV file, which may be gzipped or zipped; - is standard input"},
+    {.name = "map",
+     .type = SF_OPTION_STRINGS,
+     .offset = AT(maps),
+     .value_name = "COLUMN=Field",
+     .help = "Send a column to a field. With any, only those columns and the key are sent"},
+    {.name = "mapping",
+     .offset = AT(mapping_file),
+     .path = true,
+     .value_name = "FILE.sdl",
+     .help = "Map columns as a Data Loader mapping file says"},
+    {.name = "map_rest",
+     .type = SF_OPTION_BOOL,
+     .offset = AT(map_rest),
+     .help = "Also send each column that is not mapped to the field of its name"},
+    {.name = "set",
+     .type = SF_OPTION_STRINGS,
+     .offset = AT(constants),
+     .value_name = "Field=VALUE",
+     .help = "Give a field the same value in every row"},
+    {.name = "clear_nulls",
+     .type = SF_OPTION_STRINGS,
+     .offset = AT(clear_nulls),
+     .value_name = "COLUMN",
+     .help = "An empty cell of this column clears its field instead of leaving it as it is"},
+    {.name = "type",
+     .type = SF_OPTION_STRINGS,
+     .offset = AT(types),
+     .value_name = "COLUMN=TYPE",
+     .help = "Read a column as string, integer, number, bignumber, date, timestamp, boolean or "
+             "binary"},
+    {.name = "mask",
+     .type = SF_OPTION_STRINGS,
+     .offset = AT(masks),
+     .value_name = "COLUMN=MASK",
+     .help = "Read a column by a Java date or number pattern, such as dd/MM/yyyy or #,##0.00"},
+    {.name = "check",
+     .type = SF_OPTION_BOOL,
+     .offset = AT(check),
+     .help = "Only check every row against lengths, types, required fields and picklists"},
+    {.name = "check_first",
+     .type = SF_OPTION_BOOL,
+     .offset = AT(check_first),
+     .help = "Make that check, and send nothing unless every row passes"},
+    {.name = "column_delimiter",
+     .offset = AT(column_delimiter),
+     .value_name = "NAME",
+     .help = "The Salesforce CLI's name for --delimiter"},
+    {.name = "line_ending",
+     .type = SF_OPTION_CHOICE,
+     .offset = AT(line_ending),
+     .choices = (const char *const[]){"LF", "CRLF", NULL},
+     .help = "Accepted for the Salesforce CLI's scripts; every kind of line end is read anyway"},
+    {0},
+};
+
+typedef struct {
+    char *left;
+    const char *right;
+} Pair;
+
+static void clear_pair(Pair *pair)
+{
+    g_free(pair->left);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pair, clear_pair)
+
+/* `sign` is the equals sign to split `text` at: the first or the last, away from the side that may
+ * hold others. `form` shows how the flag is used. */
+static bool split(const char *text, const char *sign, const char *form, Pair *pair, GError **error)
+{
+    if (!sign || sign == text || (!sign[1] && !g_str_has_suffix(form, "VALUE"))) {
+        sf_fail(error, SF_ERROR_SETTINGS, "write %s, not \"%s\"", form, text);
+        return false;
+    }
+    *pair = (Pair){g_strndup(text, sign - text), sign + 1};
+    return true;
+}
+
+static cJSON *add_entry(cJSON *list, const char *key, const char *value)
+{
+    cJSON *entry = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(entry, key, value);
+    cJSON_AddItemToArray(list, entry);
+    return entry;
+}
+
+static bool add_mappings(const SfLoadSettings *settings, cJSON *fields, GError **error)
+{
+    for (size_t i = 0; i < settings->maps->len; i++) {
+        const char *text = settings->maps->pdata[i];
+        g_auto(Pair) pair = {0};
+        if (!split(text, strrchr(text, '='), "--map COLUMN=Field", &pair, error))
+            return false;
+        cJSON_AddStringToObject(add_entry(fields, "stream_field", pair.left), "object_field",
+                                pair.right);
+    }
+    for (size_t i = 0; i < settings->constants->len; i++) {
+        const char *text = settings->constants->pdata[i];
+        g_auto(Pair) pair = {0};
+        if (!split(text, strchr(text, '='), "--set Field=VALUE", &pair, error))
+            return false;
+        cJSON_AddStringToObject(add_entry(fields, "value", pair.right), "object_field", pair.left);
+    }
+    return true;
+}
+
+static bool translate_sending(const SfLoadSettings *settings, cJSON *sender, GError **error)
+{
+    cJSON *fields =
+        settings->mapping_file ? sf_sdl_load(settings->mapping_file, error) : cJSON_CreateArray();
+    bool mapped = settings->mapping_file || settings->maps->len;
+
+    if (!fields)
+        return false;
+    cJSON_AddItemToObject(sender, "fields", fields);
+    cJSON_AddBoolToObject(sender, "map_rest", settings->map_rest || !mapped);
+    cJSON_AddTrueToObject(sender, "key_in_fields");
+    cJSON *cleared = cJSON_AddArrayToObject(sender, "clear_nulls_for");
+    for (size_t i = 0; i < settings->clear_nulls->len; i++)
+        cJSON_AddItemToArray(cleared, cJSON_CreateString(settings->clear_nulls->pdata[i]));
+    return add_mappings(settings, fields, error);
+}
+
+/* Sets `key` in the column's entry, which it adds if there is none. */
+static bool describe_column(cJSON *fields, const Pair *pair, const char *key, GError **error)
+{
+    cJSON *field;
+
+    cJSON_ArrayForEach (field, fields)
+        if (strcmp(sf_json_string(field, "name"), pair->left) == 0)
+            break;
+    if (sf_json_string(field, key))
+        return sf_fail(error, SF_ERROR_SETTINGS, "--%s is given twice for the column \"%s\"", key,
+                       pair->left);
+    cJSON_AddStringToObject(field ? field : add_entry(fields, "name", pair->left), key,
+                            pair->right);
+    return true;
+}
+
+/* A number pattern has digit signs and no date letter, outside its quoted text. */
+static const char *type_implied_by(const char *mask)
+{
+    bool quoted = false, digits = false;
+
+    for (; *mask; mask++) {
+        quoted ^= *mask == '\'';
+        if (!quoted && strchr("yMdH", *mask) && !digits)
+            return sf_type_names[SF_TYPE_DATE];
+        digits |= !quoted && (*mask == '#' || *mask == '0');
+    }
+    return sf_type_names[digits ? SF_TYPE_BIGNUMBER : SF_TYPE_DATE];
+}
+
+static bool add_types(const SfLoadSettings *settings, cJSON *fields, GError **error)
+{
+    cJSON *field;
+
+    for (size_t i = 0; i < settings->types->len; i++) {
+        const char *text = settings->types->pdata[i];
+        g_auto(Pair) pair = {0};
+        SfField trial = {0};
+        if (!split(text, strrchr(text, '='), "--type COLUMN=TYPE", &pair, error) ||
+            !describe_column(fields, &pair, "type", error))
+            return false;
+        if (!sf_option_set(sf_field_options, &trial, "type", pair.right, error))
+            return sf_fail_within(error, "column \"%s\": --", pair.left);
+    }
+    for (size_t i = 0; i < settings->masks->len; i++) {
+        const char *text = settings->masks->pdata[i];
+        g_auto(Pair) pair = {0};
+        if (!split(text, strchr(text, '='), "--mask COLUMN=MASK", &pair, error) ||
+            !describe_column(fields, &pair, "mask", error))
+            return false;
+    }
+    cJSON_ArrayForEach (field, fields)
+        if (!sf_json_string(field, "type"))
+            cJSON_AddStringToObject(field, "type", type_implied_by(sf_json_string(field, "mask")));
+    return true;
+}
+
+bool sf_load_settings_translate(const SfLoadSettings *settings, cJSON *reader, cJSON *sender,
+                                GError **error)
+{
+    if (settings->column_delimiter && sf_json_string(reader, "delimiter"))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "--column-delimiter is another name for --delimiter: give only one");
+    if (settings->column_delimiter)
+        cJSON_AddStringToObject(reader, "delimiter", settings->column_delimiter);
+    cJSON_AddStringToObject(reader, "file", settings->file);
+    return add_types(settings, cJSON_AddArrayToObject(reader, "fields"), error) &&
+           translate_sending(settings, sender, error);
+}

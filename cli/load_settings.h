@@ -1,0 +1,20 @@
+/* The flags that the load commands have beyond those of their steps, and what they stand for. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct {
+    char *file;
+    GPtrArray *maps, *constants, *clear_nulls, *types, *masks;
+    char *mapping_file;
+    bool map_rest;
+    bool check, check_first;
+    char *column_delimiter;
+    int line_ending;
+} SfLoadSettings;
+
+extern const SfOption sf_load_options[];
+
+/* Adds the options that the flags stand for to those of a csv_input and a salesforce_bulk step. */
+bool sf_load_settings_translate(const SfLoadSettings *settings, cJSON *reader, cJSON *sender,
+                                GError **error);

@@ -1,0 +1,167 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+#include "cli/summary.h"
+#include "cli/terminal.h"
+
+#define MOST_CAUSES_SHOWN 20
+#define MOST_FILES_SHOWN 12
+
+/* One line, whatever the values in it hold. */
+G_GNUC_PRINTF(2, 3) static void add_line(GString *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *safe = sf_one_line(line);
+    g_string_append_printf(text, "%s\n", safe);
+}
+
+static const char *text_of(const cJSON *object, const char *key)
+{
+    const char *text = sf_json_string(object, key);
+
+    return text ? text : "";
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_org(GString *text, const cJSON *org)
+{
+    if (cJSON_IsObject(org))
+        add_line(text, "Org %s as %s at %s", text_of(org, "id"), text_of(org, "user"),
+                 text_of(org, "instance_url"));
+}
+
+static void add_counts(GString *text, const cJSON *summary)
+{
+    int64_t rows = sf_json_integer(summary, "rows");
+    int jobs = cJSON_GetArraySize(cJSON_GetObjectItem(summary, "jobs"));
+    const char *separator = ": ";
+
+    if (sf_summary_outcomes(summary) == 0)
+        return;
+    g_string_append_printf(text, "%" PRId64 " row%s", rows, plural(rows));
+    if (jobs)
+        g_string_append_printf(text, " in %d job%s", jobs, plural(jobs));
+    for (const char *const *name = sf_outcome_names; *name; name++) {
+        int64_t count = sf_json_integer(summary, *name);
+        bool is_stream = name - sf_outcome_names < 3;
+        if (count || (is_stream && jobs)) {
+            g_string_append_printf(text, "%s%" PRId64 " %s", separator, count, *name);
+            separator = ", ";
+        }
+    }
+    g_string_append_c(text, '\n');
+}
+
+static void add_failed_jobs(GString *text, const cJSON *jobs)
+{
+    const cJSON *job;
+
+    cJSON_ArrayForEach (job, jobs)
+        if (*text_of(job, "error_message"))
+            add_line(text, "Job %s ended %s: %s", text_of(job, "id"), text_of(job, "state"),
+                     text_of(job, "error_message"));
+}
+
+static int by_count(const void *a, const void *b)
+{
+    int64_t first = sf_json_integer(*(const cJSON *const *)a, "count");
+    int64_t second = sf_json_integer(*(const cJSON *const *)b, "count");
+
+    return (first < second) - (first > second);
+}
+
+void sf_report_failures(const cJSON *summary, GString *text)
+{
+    g_autoptr(GPtrArray) causes = g_ptr_array_new();
+    cJSON *cause;
+
+    cJSON_ArrayForEach (cause, cJSON_GetObjectItem(summary, "failures"))
+        g_ptr_array_add(causes, cause);
+    g_ptr_array_sort(causes, by_count);
+    if (causes->len)
+        add_line(text, "Failures by cause:");
+    for (size_t i = 0; i < MIN(causes->len, MOST_CAUSES_SHOWN); i++) {
+        cause = causes->pdata[i];
+        int64_t count = sf_json_integer(cause, "count");
+        add_line(text, "  %" PRId64 " row%s, first at row %" PRId64 ": %s: %s", count,
+                 plural(count), sf_json_integer(cause, "first_row"), text_of(cause, "code"),
+                 text_of(cause, "message"));
+    }
+    if (causes->len > MOST_CAUSES_SHOWN)
+        add_line(text, "  and %u more causes", causes->len - MOST_CAUSES_SHOWN);
+}
+
+static void add_notes(GString *text, const cJSON *summary)
+{
+    const cJSON *item;
+
+    cJSON_ArrayForEach (item, cJSON_GetObjectItem(summary, "matched"))
+        add_line(text, "Matched column \"%s\" to the field %s", text_of(item, "column"),
+                 text_of(item, "field"));
+    cJSON_ArrayForEach (item, cJSON_GetObjectItem(summary, "warnings"))
+        if (cJSON_IsString(item))
+            add_line(text, "Warning: %s", item->valuestring);
+}
+
+static void add_files(GString *text, const cJSON *summary)
+{
+    const cJSON *files = cJSON_GetObjectItem(summary, "files"), *file;
+    int count = cJSON_GetArraySize(files), shown = 0;
+
+    cJSON_ArrayForEach (file, files)
+        if (cJSON_IsString(file) && shown++ < MOST_FILES_SHOWN)
+            add_line(text, "Wrote %s", file->valuestring);
+    if (count > MOST_FILES_SHOWN)
+        add_line(text, "and %d more files, which summary.json lists", count - MOST_FILES_SHOWN);
+    if (!count && sf_json_string(summary, "folder") && !sf_json_string(summary, "error"))
+        add_line(text, "Run folder: %s", text_of(summary, "folder"));
+}
+
+void sf_report_outcome(const cJSON *summary, const SfCommand *command, GString *text)
+{
+    add_org(text, cJSON_GetObjectItem(summary, "org"));
+    add_notes(text, summary);
+    if (command && command->report)
+        command->report(summary, text);
+    add_counts(text, summary);
+    add_failed_jobs(text, cJSON_GetObjectItem(summary, "jobs"));
+    sf_report_failures(summary, text);
+    add_files(text, summary);
+}
+
+static void add_running_jobs(GString *text, const cJSON *jobs)
+{
+    const cJSON *job;
+    size_t running = 0;
+
+    cJSON_ArrayForEach (job, jobs) {
+        if (!sf_json_bool(job, "running"))
+            continue;
+        if (running++ == 0)
+            add_line(text, "Still running in the org:");
+        add_line(text, "  job %s (%s %s, %" PRId64 " rows), last seen %s", text_of(job, "id"),
+                 text_of(job, "operation"), text_of(job, "object"), sf_json_integer(job, "rows"),
+                 text_of(job, "state"));
+    }
+}
+
+void sf_report_error(const cJSON *summary, GString *text)
+{
+    if (!sf_json_string(summary, "error"))
+        return;
+    g_string_append_printf(text, "sfbulk: error: %s\n", text_of(summary, "error"));
+    add_running_jobs(text, cJSON_GetObjectItem(summary, "jobs"));
+    if (sf_json_string(summary, "resume"))
+        add_line(text, "To carry on:           %s", text_of(summary, "resume"));
+    if (sf_json_string(summary, "abort"))
+        add_line(text, "To stop for good:      %s", text_of(summary, "abort"));
+}

@@ -1,0 +1,13 @@
+/* One command from start to end: its run folder, its work, and the summary that it leaves. */
+#pragma once
+
+#include "cli/arguments.h"
+
+typedef struct {
+    const SfCommand *command; /* the one that ran: for `resume`, the recorded one */
+    cJSON *summary;           /* the caller owns it; it has the exit status */
+    bool data_on_stdout;
+} SfSessionResult;
+
+SfSessionResult sf_session_run(const SfArguments *arguments, const SfGeneralSettings *general,
+                               SfContext *context);
