@@ -22,6 +22,11 @@ static inline bool sf_text_equal(SfText a, SfText b)
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
 }
 
+static inline bool sf_text_starts(SfText text, const char *prefix)
+{
+    return sf_text_equal((SfText){text.data, MIN(text.length, strlen(prefix))}, sf_text(prefix));
+}
+
 /* Equality with an ASCII word, in any letter case. */
 bool sf_text_is(SfText text, const char *word);
 

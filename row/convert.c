@@ -84,18 +84,6 @@ SfConverter *sf_converter_new(const SfField *field, SfDateOrder date_order, GErr
     return g_steal_pointer(&self);
 }
 
-static SfText trim(SfText text, SfTrim sides)
-{
-    if (sides == SF_TRIM_NONE || !text.length)
-        return text;
-    SfText core = sf_text_trim(text);
-    if (sides == SF_TRIM_BOTH || !core.length)
-        return core;
-    size_t before = (size_t)(core.data - text.data);
-    return sides == SF_TRIM_LEFT ? (SfText){core.data, text.length - before}
-                                 : (SfText){text.data, before + core.length};
-}
-
 static const SfRefusal *read_number(SfConverter *self, SfText text, GStringChunk *storage,
                                     SfValue *value)
 {
@@ -174,7 +162,7 @@ const SfRefusal *sf_converter_read(SfConverter *self, SfText text, GStringChunk 
                                    SfValue *value)
 {
     *value = (SfValue){.source = text};
-    text = trim(text, self->trim);
+    text = sf_trim(text, self->trim);
     /* In PDI, a binary's text is its bytes. */
     if (self->type == SF_TYPE_STRING || (self->type == SF_TYPE_BINARY && self->lenient)) {
         value->state = text.length ? SF_VALUE_SET : SF_VALUE_NULL;

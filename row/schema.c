@@ -103,6 +103,24 @@ int sf_schema_find(const SfSchema *schema, const char *name, GError **error)
     return -1;
 }
 
+const SfField **sf_fields_place(const GPtrArray *fields, const SfSchema *schema, GError **error)
+{
+    g_autofree const SfField **placed = g_new0(const SfField *, schema->count + 1);
+
+    for (size_t i = 0; i < fields->len; i++) {
+        const SfField *field = fields->pdata[i];
+        int column = sf_schema_find(schema, field->name, error);
+        if (column < 0)
+            return NULL;
+        if (placed[column]) {
+            sf_fail(error, SF_ERROR_SETTINGS, "fields: \"%s\" is listed twice", field->name);
+            return NULL;
+        }
+        placed[column] = field;
+    }
+    return g_steal_pointer(&placed);
+}
+
 void sf_schema_free(SfSchema *schema)
 {
     if (!schema)

@@ -11,6 +11,18 @@ typedef enum {
     SF_TRIM_BOTH,
 } SfTrim;
 
+static inline SfText sf_trim(SfText text, SfTrim sides)
+{
+    if (sides == SF_TRIM_NONE || !text.length)
+        return text;
+    SfText core = sf_text_trim(text);
+    if (sides == SF_TRIM_BOTH || !core.length)
+        return core;
+    size_t before = (size_t)(core.data - text.data);
+    return sides == SF_TRIM_LEFT ? (SfText){core.data, text.length - before}
+                                 : (SfText){text.data, before + core.length};
+}
+
 /* A column, and how its values are read from text and written as text. Unset texts are NULL. */
 typedef struct {
     char *name;
@@ -51,6 +63,10 @@ void sf_schema_add(SfSchema *schema, const SfField *field);
 /* The index of the column with this name, or else of the only one that has it in another letter
  * case. -1 sets SF_ERROR_SETTINGS, with the near name; `error` may be NULL. */
 int sf_schema_find(const SfSchema *schema, const char *name, GError **error);
+
+/* For each column, the entry of a step's `fields` that names it, or NULL. The caller frees the
+ * array. NULL sets SF_ERROR_SETTINGS, for a name that is unknown or repeated. */
+const SfField **sf_fields_place(const GPtrArray *fields, const SfSchema *schema, GError **error);
 
 /* Accepts NULL. */
 void sf_schema_free(SfSchema *schema);

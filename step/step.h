@@ -28,6 +28,8 @@ typedef struct {
     bool takes_faults;
     /* It can change an org, so a rerun must give it the same rows. */
     bool sends;
+    /* `stop` is called even after its finish, as by a source that must learn of a later refusal. */
+    bool stops_after_finish;
 
     /* Whether the hop from the step named `from` is a side input, such as a lookup table. Those
      * come first and have schemas of their own. May be NULL. */

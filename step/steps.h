@@ -14,5 +14,7 @@ extern const SfStepType sf_salesforce_bulk_step;
 extern const SfStepType sf_select_values_step;
 extern const SfStepType sf_sort_rows_step;
 extern const SfStepType sf_stream_lookup_step;
+extern const SfStepType sf_text_input_step;
+extern const SfStepType sf_text_output_step;
 extern const SfStepType sf_value_mapper_step;
 extern const SfStepType sf_write_to_log_step;

@@ -43,7 +43,7 @@ SfCsvScanner *sf_csv_scanner_new(SfReadFunc read, void *data, const char *name,
     scanner->data = data;
     scanner->name = g_strdup(name);
     scanner->descriptor = -1;
-    scanner->split.line = 1;
+    scanner->split.line = MAX(1, own->first_line);
     scanner->split.cells =
         g_new(SfText, SF_CSV_BATCH_CELLS + own->max_columns + SF_CSV_BLOCK_BYTES);
     return scanner;

@@ -22,6 +22,7 @@ typedef struct {
     bool unquoted;         /* no character quotes */
     bool keep_blank_lines; /* as records of no cells; otherwise they are skipped */
     bool portable;         /* use no vector instructions */
+    int64_t first_line;    /* its number, if lines were passed over */
     size_t max_cell_bytes;
     size_t max_record_bytes;
     size_t max_columns;

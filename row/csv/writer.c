@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "row/csv/formula.h"
 #include "row/csv/quote.h"
+#include "row/csv/utf8.h"
 
 #define FLUSH_BYTES ((size_t)128 * 1024)
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -69,9 +70,9 @@ static bool try_byte_order_mark(GIConv converter)
 
 static bool open_converter(SfCsvWriter *writer, const char *encoding, GError **error)
 {
+    if (!sf_encoding_check(encoding, error))
+        return false;
     writer->converter = g_iconv_open(encoding, "UTF-8");
-    if (writer->converter == (GIConv)-1)
-        return sf_fail(error, SF_ERROR_SETTINGS, "encoding: \"%s\" is not known", encoding);
     writer->encoding = g_strdup(encoding);
     if ((writer->style.byte_order_mark || writer->style.kept_bytes) &&
         !try_byte_order_mark(writer->converter))

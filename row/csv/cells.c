@@ -1,0 +1,94 @@
+#include "row/csv/cells.h"
+
+#include "row/convert.h"
+
+typedef struct {
+    size_t column;
+    bool keep_source, is_string;
+    SfTrim trim;
+    SfConverter *converter;
+    GString *text;
+} Cell;
+
+struct SfCellMaker {
+    const SfSchema *schema;
+    GArray *cells;
+    GArray *texts;
+};
+
+static void clear_cell(void *data)
+{
+    Cell *cell = data;
+
+    sf_converter_free(cell->converter);
+    g_string_free(cell->text, TRUE);
+}
+
+SfCellMaker *sf_cell_maker_new(const SfSchema *schema)
+{
+    SfCellMaker *maker = g_new(SfCellMaker, 1);
+
+    *maker = (SfCellMaker){schema, g_array_new(false, false, sizeof(Cell)),
+                           g_array_new(false, false, sizeof(SfText))};
+    g_array_set_clear_func(maker->cells, clear_cell);
+    return maker;
+}
+
+static bool has_format(const SfField *field)
+{
+    return field && (sf_text(field->mask).length || sf_text(field->decimal).length ||
+                     sf_text(field->grouping).length || sf_text(field->timezone).length);
+}
+
+bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format, bool keep_source,
+                       GError **error)
+{
+    const SfField *own = &maker->schema->fields[column];
+    bool is_string = own->type == SF_TYPE_STRING, formatted = has_format(format) && !is_string;
+    SfField field = formatted ? *format : *own;
+
+    field.type = own->type;
+    field.mask = sf_text(field.mask).length ? field.mask : own->mask;
+    field.timezone = sf_text(field.timezone).length ? field.timezone : own->timezone;
+    Cell cell = {column, keep_source && !formatted, is_string, format ? format->trim : SF_TRIM_NONE,
+                 .converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, error)};
+    if (!cell.converter)
+        return false;
+    cell.text = g_string_new(NULL);
+    g_array_append_val(maker->cells, cell);
+    g_array_set_size(maker->texts, maker->cells->len);
+    return true;
+}
+
+static SfText text_of(const Cell *cell, const SfValue *value)
+{
+    if (cell->keep_source && value->source.data)
+        return value->source;
+    if (cell->is_string && value->state == SF_VALUE_SET)
+        return value->text;
+    g_string_truncate(cell->text, 0);
+    sf_converter_write(cell->converter, value, cell->text);
+    return (SfText){cell->text->str, cell->text->len};
+}
+
+const SfText *sf_cell_maker_make(SfCellMaker *maker, const SfRow *row)
+{
+    SfText *texts = (SfText *)maker->texts->data;
+
+    for (size_t i = 0; i < maker->cells->len; i++) {
+        const Cell *cell = &g_array_index(maker->cells, Cell, i);
+        texts[i] = text_of(cell, &row->values[cell->column]);
+        if (cell->trim)
+            texts[i] = sf_trim(texts[i], cell->trim);
+    }
+    return texts;
+}
+
+void sf_cell_maker_free(SfCellMaker *maker)
+{
+    if (!maker)
+        return;
+    g_array_unref(maker->cells);
+    g_array_unref(maker->texts);
+    g_free(maker);
+}

@@ -1,0 +1,195 @@
+#include "row/csv/rows.h"
+
+#include <inttypes.h>
+
+#include "row/convert.h"
+#include "row/csv/formula.h"
+#include "row/csv/quote.h"
+#include "row/csv/source.h"
+#include "row/csv/utf8.h"
+
+/* A batch's values stay in the processor's cache until the last step has used them. */
+#define BATCH_VALUES 768
+#define STORAGE_BYTES 4096
+
+typedef struct {
+    size_t column;
+    SfConverter *converter;
+} Typed;
+
+struct SfRowMaker {
+    const SfSchema *schema;
+    const SfCsvColumns *columns;
+    GArray *typed; /* the columns that are more than plain text */
+    size_t batch_limit;
+    SfRow *rows;
+    SfValue *values;
+    SfFault *faults;
+    GStringChunk *storage;
+};
+
+static void clear_typed(void *typed)
+{
+    sf_converter_free(((Typed *)typed)->converter);
+}
+
+SfRowMaker *sf_row_maker_new(const SfSchema *schema, const SfCsvColumns *columns,
+                             SfDateOrder date_order, GError **error)
+{
+    g_autoptr(SfRowMaker) maker = g_new0(SfRowMaker, 1);
+
+    maker->schema = schema;
+    maker->columns = columns;
+    maker->batch_limit = MAX(1, BATCH_VALUES / schema->count);
+    maker->rows = g_new(SfRow, maker->batch_limit);
+    maker->faults = g_new(SfFault, maker->batch_limit);
+    maker->values = g_new(SfValue, maker->batch_limit * schema->count);
+    maker->storage = g_string_chunk_new(STORAGE_BYTES);
+    maker->typed = g_array_new(false, false, sizeof(Typed));
+    g_array_set_clear_func(maker->typed, clear_typed);
+    for (size_t i = 0; i < schema->count; i++) {
+        const SfField *field = &schema->fields[i];
+        if (field->type == SF_TYPE_STRING && field->trim == SF_TRIM_NONE)
+            continue;
+        Typed typed = {i, sf_converter_new(field, date_order, error)};
+        if (!typed.converter)
+            return NULL;
+        g_array_append_val(maker->typed, typed);
+    }
+    return g_steal_pointer(&maker);
+}
+
+/* Takes `message`. A row keeps its first fault. */
+static void add_fault(SfRowMaker *maker, SfRow *row, SfFault fault, char *message)
+{
+    if (!row->fault) {
+        fault.message = g_string_chunk_insert(maker->storage, message);
+        maker->faults[row - maker->rows] = fault;
+        row->fault = &maker->faults[row - maker->rows];
+    }
+    g_free(message);
+}
+
+static inline SfValue text_value(SfText cell)
+{
+    return (SfValue){
+        .state = cell.length ? SF_VALUE_SET : SF_VALUE_NULL, .text = cell, .source = cell};
+}
+
+/* The cells that belong to no column, as CSV; NULL if they are blank and `blank_too` is not set. */
+static char *list_stray_cells(const SfRowMaker *maker, const SfCsvRecord *record, bool blank_too)
+{
+    g_autoptr(GString) list = NULL;
+    size_t column = 0;
+
+    for (size_t i = 0; i < record->count; i++) {
+        if (column < maker->schema->count && maker->columns->cells[column] == i) {
+            column++;
+        } else if (i + 1 != maker->columns->escaped &&
+                   (blank_too || sf_text_trim(record->cells[i]).length)) {
+            list = list ? g_string_append_c(list, ',') : g_string_new(NULL);
+            sf_csv_append_quoted(list, record->cells[i], '"');
+        }
+    }
+    return list ? g_utf8_make_valid(list->str, (gssize)list->len) : NULL;
+}
+
+static void check_cell_count(SfRowMaker *maker, SfRow *row, const SfCsvRecord *record)
+{
+    const SfCsvColumns *columns = maker->columns;
+    g_autofree char *stray = list_stray_cells(maker, record, record->count > columns->most);
+
+    if (!stray && record->count >= columns->fewest)
+        return;
+    GString *message = g_string_new(NULL);
+    g_string_printf(message, "line %" PRId64 " has %zu cell%s for %zu column%s", record->line,
+                    record->count, record->count == 1 ? "" : "s", maker->schema->count,
+                    maker->schema->count == 1 ? "" : "s");
+    if (stray)
+        g_string_append_printf(
+            message, "; put quotes around a cell that holds the delimiter. Left over: %s", stray);
+    else
+        g_string_append(message, "; add the missing cells, or quote a cell that holds a line end");
+    add_fault(maker, row, (SfFault){.code = "WRONG_CELL_COUNT"}, g_string_free(message, FALSE));
+}
+
+/* For a record whose cells are not simply the columns. */
+static void pick_cells(SfRowMaker *maker, SfRow *row, SfValue *values, const SfCsvRecord *record)
+{
+    const SfCsvColumns *columns = maker->columns;
+    bool escaped = columns->escaped && columns->escaped <= record->count &&
+                   record->cells[columns->escaped - 1].length;
+
+    for (size_t i = 0; i < maker->schema->count; i++) {
+        SfText cell =
+            columns->cells[i] < record->count ? record->cells[columns->cells[i]] : sf_text("");
+        values[i] = text_value(escaped ? sf_formula_unescape(cell) : cell);
+    }
+    check_cell_count(maker, row, record);
+}
+
+static void check_encoding(SfRowMaker *maker, SfRow *row, SfValue *values, int64_t line)
+{
+    for (size_t i = 0; i < maker->schema->count; i++) {
+        if (sf_utf8_valid_length(values[i].source) == values[i].source.length)
+            continue;
+        const char *column = maker->schema->fields[i].name;
+        g_autofree char *quoted = sf_text_quote(values[i].source);
+        values[i].state = SF_VALUE_UNREADABLE;
+        add_fault(
+            maker, row, (SfFault){"INVALID_ENCODING", column, .ambiguous = true},
+            g_strdup_printf("%s: %s, in line %" PRId64 ", " SF_NOT_UTF8, column, quoted, line));
+    }
+}
+
+static void convert(SfRowMaker *maker, SfRow *row, SfValue *value, const Typed *typed)
+{
+    if (value->state == SF_VALUE_UNREADABLE)
+        return;
+    const SfRefusal *refusal =
+        sf_converter_read(typed->converter, value->source, maker->storage, value);
+    if (G_LIKELY(!refusal))
+        return;
+    const char *column = maker->schema->fields[typed->column].name;
+    add_fault(maker, row, (SfFault){"INVALID_VALUE", column, .ambiguous = refusal->ambiguous},
+              sf_refusal_message(refusal, column, value->source));
+}
+
+static void make_row(SfRowMaker *maker, SfRow *row, SfValue *values, const SfCsvRecord *record)
+{
+    size_t width = maker->schema->count;
+
+    *row = (SfRow){.values = values};
+    if (G_LIKELY(record->count == width && maker->columns->fewest == width))
+        for (size_t i = 0; i < width; i++)
+            values[i] = text_value(record->cells[i]);
+    else
+        pick_cells(maker, row, values, record);
+    if (G_UNLIKELY(sf_utf8_valid_length(record->raw) < record->raw.length))
+        check_encoding(maker, row, values, record->line);
+    for (size_t i = 0; i < maker->typed->len; i++) {
+        const Typed *typed = &g_array_index(maker->typed, Typed, i);
+        convert(maker, row, &values[typed->column], typed);
+    }
+}
+
+SfBatch sf_row_maker_make(SfRowMaker *maker, const SfCsvRecord *records, size_t count)
+{
+    count = MIN(count, maker->batch_limit);
+    g_string_chunk_clear(maker->storage);
+    for (size_t i = 0; i < count; i++)
+        make_row(maker, &maker->rows[i], maker->values + i * maker->schema->count, &records[i]);
+    return (SfBatch){maker->rows, count};
+}
+
+void sf_row_maker_free(SfRowMaker *maker)
+{
+    if (!maker)
+        return;
+    g_array_unref(maker->typed);
+    g_string_chunk_free(maker->storage);
+    g_free(maker->values);
+    g_free(maker->faults);
+    g_free(maker->rows);
+    g_free(maker);
+}

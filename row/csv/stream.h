@@ -1,0 +1,53 @@
+/* Bytes read in order, with a look ahead. Streams stack: a file, unpacked, then decoded. */
+#pragma once
+
+#include "base/context.h"
+#include "row/csv/scanner.h"
+
+/* One thread at a time. */
+typedef struct SfStream SfStream;
+
+/* The caller owns the result, which gives `data` to `destroy` when it is freed. */
+SfStream *sf_stream_new(SfReadFunc read, void *data, GDestroyNotify destroy);
+
+/* A file, a pipe, or standard input for `-`. A wait for bytes ends when `context` is stopped.
+ * NULL sets SF_ERROR_INPUT. */
+SfStream *sf_stream_open(const char *path, const SfContext *context, GError **error);
+
+/* The descriptor of a stream that was opened, borrowed. */
+int sf_stream_descriptor(const SfStream *stream);
+
+/* An SfReadFunc whose `data` is the stream. */
+gssize sf_stream_read(void *stream, char *buffer, size_t size, GError **error);
+
+/* Shows the next `size` bytes or more, and fewer only at the end. They last until the next call. */
+bool sf_stream_peek(SfStream *stream, size_t size, SfText *bytes, GError **error);
+
+/* Passes over bytes that were shown. */
+void sf_stream_skip(SfStream *stream, size_t size);
+
+/* Accepts NULL. */
+void sf_stream_free(SfStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStream, sf_stream_free)
+
+/* The streams below take `inner`, even when they fail, and give it back itself if there is nothing
+ * to do. `name` is for messages and must outlive them. */
+
+/* The content of a compressed file, or of the one file in a zip. Refuses a workbook. `inner` is a
+ * stream that was opened. */
+SfStream *sf_stream_unpack(SfStream *inner, const char *name, GError **error);
+
+/* UTF-8, from what a byte-order mark says or else from `encoding`, which may be NULL. Bytes that
+ * are not of that encoding become invalid UTF-8. */
+SfStream *sf_stream_decode(SfStream *inner, const char *encoding, GError **error);
+
+/* A way of separating cells that the scanner does not know. */
+typedef struct {
+    const char *delimiter; /* of any length; must outlive the stream */
+    char quote;            /* 0 for none */
+    char escape;           /* makes text of a quote, a delimiter or itself; 0 for none */
+    bool padded;           /* one space after a delimiter is no part of the cell */
+} SfDialect;
+
+/* The same cells on the same lines, with commas and double quotes. */
+SfStream *sf_stream_standardise(SfStream *inner, const SfDialect *dialect);

@@ -1,0 +1,185 @@
+#include "row/csv/stream.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define BLOCK_BYTES ((size_t)64 * 1024)
+#define MOST_NAMES_SHOWN 5
+
+typedef struct {
+    SfStream *inner;
+    const char *name;
+    struct archive *archive;
+    int copy;        /* of a zip that came through a pipe, or -1 */
+    GError *failure; /* of `inner` */
+} Unpacker;
+
+static void free_unpacker(Unpacker *unpacker)
+{
+    archive_read_free(unpacker->archive);
+    if (unpacker->copy >= 0)
+        close(unpacker->copy);
+    g_clear_error(&unpacker->failure);
+    sf_stream_free(unpacker->inner);
+    g_free(unpacker);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unpacker, free_unpacker)
+
+static bool fail_to_unpack(Unpacker *unpacker, GError **error)
+{
+    const char *cause = archive_error_string(unpacker->archive);
+
+    if (!unpacker->failure)
+        return sf_fail(error, SF_ERROR_INPUT, "cannot unpack %s: %s; fetch or make it again",
+                       unpacker->name, cause ? cause : "it is cut short or damaged");
+    g_propagate_error(error, g_steal_pointer(&unpacker->failure));
+    return false;
+}
+
+static bool refuse_workbook(const char *name, GError **error)
+{
+    return sf_fail(error, SF_ERROR_INPUT,
+                   "%s is a spreadsheet workbook (such as .xlsx or .xls), not CSV: open it and "
+                   "save as CSV (UTF-8)",
+                   name);
+}
+
+static gssize read_unpacked(void *data, char *buffer, size_t size, GError **error)
+{
+    Unpacker *unpacker = data;
+    gssize count = archive_read_data(unpacker->archive, buffer, size);
+
+    if (count < 0)
+        fail_to_unpack(unpacker, error);
+    return MAX(count, -1);
+}
+
+static la_ssize_t read_packed(G_GNUC_UNUSED struct archive *archive, void *data, const void **block)
+{
+    Unpacker *unpacker = data;
+    SfText bytes;
+
+    if (unpacker->failure ||
+        !sf_stream_peek(unpacker->inner, BLOCK_BYTES, &bytes, &unpacker->failure))
+        return ARCHIVE_FATAL;
+    sf_stream_skip(unpacker->inner, bytes.length);
+    *block = bytes.data;
+    return (la_ssize_t)bytes.length;
+}
+
+static bool open_gzip(Unpacker *unpacker, GError **error)
+{
+    struct archive_entry *entry;
+
+    unpacker->archive = archive_read_new();
+    archive_read_support_filter_gzip(unpacker->archive);
+    archive_read_support_format_raw(unpacker->archive);
+    archive_read_support_format_empty(unpacker->archive);
+    return (archive_read_open(unpacker->archive, unpacker, NULL, read_packed, NULL) == ARCHIVE_OK &&
+            archive_read_next_header(unpacker->archive, &entry) == ARCHIVE_OK) ||
+           fail_to_unpack(unpacker, error);
+}
+
+/* A zip lists its files at its end, so one in a pipe has to be stored first. */
+static int make_seekable(Unpacker *unpacker, GError **error)
+{
+    int descriptor = sf_stream_descriptor(unpacker->inner);
+    SfText bytes;
+
+    if (lseek(descriptor, 0, SEEK_SET) == 0)
+        return descriptor;
+    unpacker->copy = sf_scratch_open(g_get_tmp_dir(), error);
+    while (unpacker->copy >= 0 && sf_stream_peek(unpacker->inner, BLOCK_BYTES, &bytes, error) &&
+           sf_write_all(unpacker->copy, bytes, "a working file", error)) {
+        if (bytes.length == 0)
+            return unpacker->copy;
+        sf_stream_skip(unpacker->inner, bytes.length);
+    }
+    return -1;
+}
+
+static bool rewind_zip(Unpacker *unpacker, int descriptor, GError **error)
+{
+    archive_read_free(unpacker->archive);
+    unpacker->archive = archive_read_new();
+    archive_read_support_format_zip(unpacker->archive);
+    return (lseek(descriptor, 0, SEEK_SET) == 0 &&
+            archive_read_open_fd(unpacker->archive, descriptor, BLOCK_BYTES) == ARCHIVE_OK) ||
+           fail_to_unpack(unpacker, error);
+}
+
+/* Moves to the next file that a person put there: 1 with its name, 0 at the end, or -1. */
+static int next_member(Unpacker *unpacker, const char **name, GError **error)
+{
+    struct archive_entry *entry;
+    int status;
+
+    /* A warning is about a name that the locale cannot spell. */
+    while ((status = archive_read_next_header(unpacker->archive, &entry)) == ARCHIVE_OK ||
+           status == ARCHIVE_WARN) {
+        *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "?";
+        if (archive_entry_filetype(entry) != AE_IFDIR && !g_str_has_prefix(*name, "__MACOSX/") &&
+            !g_str_has_suffix(*name, ".DS_Store"))
+            return 1;
+    }
+    if (status == ARCHIVE_EOF)
+        return 0;
+    fail_to_unpack(unpacker, error);
+    return -1;
+}
+
+static bool check_one_member(Unpacker *unpacker, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    const char *name;
+    size_t count = 0;
+    int status;
+
+    while ((status = next_member(unpacker, &name, error)) > 0) {
+        if (strcmp(name, "[Content_Types].xml") == 0 || g_str_has_prefix(name, "xl/") ||
+            strcmp(name, "content.xml") == 0)
+            return refuse_workbook(unpacker->name, error);
+        g_autofree char *quoted = sf_text_quote(sf_text(name));
+        if (++count <= MOST_NAMES_SHOWN)
+            g_string_append_printf(names, "%s %s", count == 1 ? ":" : ",", quoted);
+    }
+    return status == 0 &&
+           (count == 1 ||
+            sf_fail(error, SF_ERROR_INPUT,
+                    "%s holds %zu files%s%s; unzip it, and name one CSV file", unpacker->name,
+                    count, names->str, count > MOST_NAMES_SHOWN ? ", ..." : ""));
+}
+
+static bool open_zip(Unpacker *unpacker, GError **error)
+{
+    int descriptor = make_seekable(unpacker, error);
+    const char *name;
+
+    return descriptor >= 0 && rewind_zip(unpacker, descriptor, error) &&
+           check_one_member(unpacker, error) && rewind_zip(unpacker, descriptor, error) &&
+           next_member(unpacker, &name, error) >= 0;
+}
+
+SfStream *sf_stream_unpack(SfStream *inner, const char *name, GError **error)
+{
+    g_autoptr(Unpacker) unpacker = g_new(Unpacker, 1);
+    SfText start;
+
+    *unpacker = (Unpacker){.inner = inner, .name = name, .copy = -1};
+    if (!sf_stream_peek(inner, 4, &start, error))
+        return NULL;
+    if (sf_text_starts(start, "\xD0\xCF\x11\xE0")) {
+        refuse_workbook(name, error);
+        return NULL;
+    }
+    bool zip = sf_text_starts(start, "PK\3\4") || sf_text_starts(start, "PK\5\6");
+    if (!zip && !sf_text_starts(start, "\x1F\x8B"))
+        return g_steal_pointer(&unpacker->inner);
+    if (!(zip ? open_zip(unpacker, error) : open_gzip(unpacker, error)))
+        return NULL;
+    return sf_stream_new(read_unpacked, g_steal_pointer(&unpacker), (GDestroyNotify)free_unpacker);
+}

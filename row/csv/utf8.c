@@ -1,0 +1,57 @@
+#include "row/csv/utf8.h"
+
+#include <stdint.h>
+
+static size_t skip_ascii(SfText text, size_t at)
+{
+    for (uint64_t word; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        word = GUINT64_FROM_LE(word) & 0x8080808080808080;
+        if (word)
+            return at + (size_t)__builtin_ctzll(word) / 8;
+    }
+    while (at < text.length && !(text.data[at] & 0x80))
+        at++;
+    return at;
+}
+
+size_t sf_utf8_valid_length(SfText text)
+{
+    size_t at = 0;
+
+    while ((at = skip_ascii(text, at)) < text.length) {
+        size_t start = at;
+        const char *end;
+        while (at < text.length && text.data[at] & 0x80)
+            at++;
+        if (!g_utf8_validate_len(text.data + start, at - start, &end))
+            return (size_t)(end - text.data);
+    }
+    return text.length;
+}
+
+SfText sf_utf8_take(SfText *text, size_t *count)
+{
+    SfText taken = {text->data, 0};
+
+    for (; *count && taken.length < text->length; --*count) {
+        taken.length++;
+        while (taken.length < text->length && (text->data[taken.length] & 0xC0) == 0x80)
+            taken.length++;
+    }
+    if (taken.length)
+        *text = (SfText){text->data + taken.length, text->length - taken.length};
+    return taken;
+}
+
+bool sf_encoding_check(const char *encoding, GError **error)
+{
+    /* A suffix such as //IGNORE would drop characters in silence. */
+    g_autofree char *nothing =
+        strchr(encoding, '/') ? NULL : g_convert("", 0, encoding, "UTF-8", NULL, NULL, NULL);
+
+    return nothing || sf_fail(error, SF_ERROR_SETTINGS,
+                              "encoding: \"%s\" is not known; use a name such as windows-1252, "
+                              "ISO-8859-1 or UTF-16LE",
+                              encoding);
+}

@@ -1,0 +1,145 @@
+#include "step/csv/feed.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define COPY_BYTES ((size_t)256 * 1024)
+#define ROWS_PER_REPORT 4096
+
+const SfOption sf_feed_options[] = {
+    {.name = "encoding",
+     .offset = offsetof(SfFeed, encoding),
+     .value_name = "NAME",
+     .help =
+         "The file's encoding if it is not UTF-8, such as windows-1252; a byte-order mark wins"},
+    {.name = "limit",
+     .type = SF_OPTION_INT64,
+     .offset = offsetof(SfFeed, limit),
+     .default_text = "-1",
+     .min = -1,
+     .max = INT64_MAX,
+     .value_name = "N",
+     .help = "Read only the first N rows; -1 reads all"},
+    {0},
+};
+
+static bool can_be_read_twice(const char *file)
+{
+    struct stat status;
+
+    if (strcmp(file, "-") == 0 || strcmp(file, "/dev/stdin") == 0 ||
+        g_str_has_prefix(file, "/dev/fd/") || g_str_has_prefix(file, "/proc/self/fd/"))
+        return false;
+    return stat(file, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+}
+
+static char *spool_path(SfStep *step, int generation)
+{
+    g_autofree char *name = sf_file_name_for(sf_step_name(step));
+
+    return g_strdup_printf("%s/%s.%d.spool", sf_step_host(step)->folder, name, generation);
+}
+
+static int count_spools(SfStep *step)
+{
+    for (int count = 0;; count++) {
+        g_autofree char *path = spool_path(step, count + 1);
+        if (access(path, F_OK) != 0)
+            return count;
+    }
+}
+
+static bool copy_input(const SfSourceSpec *spec, const char *path, GError **error)
+{
+    g_autoptr(SfStream) input = sf_stream_open(spec->path, spec->context, error);
+    g_autoptr(SfFile) copy = input ? sf_file_create(path, error) : NULL;
+    SfText bytes;
+
+    while (copy && sf_stream_peek(input, COPY_BYTES, &bytes, error)) {
+        if (bytes.length == 0)
+            return sf_file_commit(copy, error);
+        if (!sf_file_write(copy, bytes, error))
+            return false;
+        sf_stream_skip(input, bytes.length);
+    }
+    return false;
+}
+
+bool sf_feed_locate(SfFeed *feed, SfStep *step, const char *file, SfSourceSpec *spec,
+                    GError **error)
+{
+    const SfStepHost *host = sf_step_host(step);
+    const char *name = strcmp(file, "-") == 0 ? "standard input" : file;
+    int kept = host->folder && host->replayed ? count_spools(step) : 0;
+    bool once = !can_be_read_twice(file), resumed = host->run->resumed;
+
+    *spec = (SfSourceSpec){file, name, feed->encoding, host->run->context};
+    if (resumed && once && !kept)
+        return sf_fail(error, SF_ERROR_INPUT,
+                       "the run folder has no whole copy of %s; give the input again, to the "
+                       "first command with the same --out",
+                       name);
+    if (resumed ? !kept
+                : !once || !host->replayed || !host->folder || host->run->mode == SF_RUN_CHECK)
+        return true;
+
+    int generation = resumed ? kept : kept + 1;
+    g_autofree char *path = spool_path(step, generation);
+    if (!resumed && !(sf_folder_make(host->folder, error) && copy_input(spec, path, error)))
+        return false;
+    feed->generation = generation;
+    spec->path = feed->spool = g_steal_pointer(&path);
+    return true;
+}
+
+void sf_feed_begin(SfFeed *feed, SfStep *step, const SfSource *source)
+{
+    SfProgress *progress = sf_step_host(step)->run->progress;
+
+    feed->position = 0;
+    if (progress && sf_step_host(step)->run->mode != SF_RUN_CHECK)
+        progress->input_bytes += sf_source_size(source);
+}
+
+size_t sf_feed_allow(const SfFeed *feed, size_t count)
+{
+    return feed->limit < 0 ? count : MIN(count, (size_t)(feed->limit - feed->rows));
+}
+
+void sf_feed_report(SfFeed *feed, SfStep *step, const SfSource *source)
+{
+    SfProgress *progress = sf_step_host(step)->run->progress;
+    int64_t position = sf_source_position(source);
+
+    if (progress)
+        progress->input_bytes_read += position - feed->position;
+    feed->position = position;
+}
+
+bool sf_feed_emit(SfFeed *feed, SfStep *step, const SfSource *source, const SfBatch *batch,
+                  GError **error)
+{
+    feed->rows += (int64_t)batch->count;
+    if (feed->rows % ROWS_PER_REPORT < (int64_t)batch->count)
+        sf_feed_report(feed, step, source);
+    return sf_step_emit(step, 0, batch, error);
+}
+
+void sf_feed_stop(SfFeed *feed, SfStep *step, const GError *cause)
+{
+    const SfRun *run = sf_step_host(step)->run;
+    bool refused = g_error_matches(cause, SF_ERROR, SF_ERROR_SETTINGS) ||
+                   (g_error_matches(cause, SF_ERROR, SF_ERROR_INPUT) && feed->rows == 0);
+    /* A resume that is refused before any row has moved says nothing about its input. */
+    bool judged = !run->resumed || feed->rows > 0;
+
+    if (feed->generation > 1 && refused && judged && !run->sent)
+        unlink(feed->spool);
+}
+
+void sf_feed_clear(SfFeed *feed)
+{
+    g_free(feed->spool);
+}

@@ -1,0 +1,241 @@
+/* Text in a layout that is spelt out, as PDI's "CSV file input" and "Text file input" read it. */
+#include <unistd.h>
+
+#include "row/csv/rows.h"
+#include "step/csv/feed.h"
+#include "step/csv/text_file.h"
+#include "step/steps.h"
+
+typedef struct {
+    char *file, *pattern;
+    bool optional;
+} FileEntry;
+
+typedef struct {
+    char *file;
+    GPtrArray *files;
+    SfTextLayout layout;
+    char *file_name_field, *row_number_field;
+    SfFeed feed;
+
+    GPtrArray *paths;
+    SfTextFile *current;
+    SfSchema *schema; /* without the columns that the step adds */
+    SfCsvColumns columns;
+    SfRowMaker *maker;
+    SfValue *values;
+} TextInput;
+
+static const SfOption file_options[] = {
+    {.name = "file",
+     .offset = offsetof(FileEntry, file),
+     .required = true,
+     .path = true,
+     .help = "A file or, with a pattern, a folder"},
+    {.name = "pattern",
+     .offset = offsetof(FileEntry, pattern),
+     .help = "A regular expression for whole file names; they are read in order of name"},
+    {.name = "optional",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(FileEntry, optional),
+     .help = "It is no error if there is no such file"},
+    {0},
+};
+
+static const SfOption options[] = {
+    {.name = "file",
+     .offset = offsetof(TextInput, file),
+     .path = true,
+     .help = "The file, which may be gzip or zip; - is standard input"},
+    {.name = "files",
+     .type = SF_OPTION_LIST,
+     .offset = offsetof(TextInput, files),
+     .items = file_options,
+     .item_size = sizeof(FileEntry),
+     .help = "Files to read one after another, in place of file or after it"},
+    {.name = "layout",
+     .type = SF_OPTION_GROUP,
+     .offset = offsetof(TextInput, layout),
+     .items = sf_text_layout_options},
+    {.name = "feed",
+     .type = SF_OPTION_GROUP,
+     .offset = offsetof(TextInput, feed),
+     .items = sf_feed_options},
+    {.name = "file_name_field",
+     .offset = offsetof(TextInput, file_name_field),
+     .help = "Add a column of this name, with the path of the row's file"},
+    {.name = "row_number_field",
+     .offset = offsetof(TextInput, row_number_field),
+     .help = "Add a column of this name, with the row's number from 1"},
+    {0},
+};
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error)
+{
+    g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", entry->pattern);
+    g_autoptr(GRegex) pattern = g_regex_new(whole, 0, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(entry->file, 0, NULL);
+    GPtrArray *matches = g_ptr_array_new();
+
+    for (const char *name; pattern && folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(entry->file, name, NULL);
+        g_autofree char *valid = g_utf8_make_valid(name, -1);
+        if (g_regex_match(pattern, valid, 0, NULL) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(matches, g_steal_pointer(&path));
+    }
+    bool found = matches->len > 0;
+    g_ptr_array_sort(matches, compare_paths);
+    g_ptr_array_extend_and_steal(paths, matches);
+    if (!pattern)
+        return sf_fail(error, SF_ERROR_SETTINGS, "files: \"%s\" is not a regular expression",
+                       entry->pattern);
+    return found || entry->optional ||
+           sf_fail(error, SF_ERROR_INPUT, "no file in %s matches \"%s\"", entry->file,
+                   entry->pattern);
+}
+
+static bool add_entry(GPtrArray *paths, const FileEntry *entry, const SfContext *context,
+                      GError **error)
+{
+    if (entry->pattern && *entry->pattern)
+        return add_matches(paths, entry, error);
+    if (access(entry->file, R_OK) == 0)
+        g_ptr_array_add(paths, g_strdup(entry->file));
+    else if (entry->optional)
+        sf_log(context, SF_LOG_WARNING, "%s is optional and cannot be read: skipped", entry->file);
+    else
+        return sf_fail_errno(error, SF_ERROR_INPUT, "cannot open %s", entry->file);
+    return true;
+}
+
+static bool list_files(TextInput *self, const SfContext *context, GError **error)
+{
+    self->paths = g_ptr_array_new_with_free_func(g_free);
+    if (self->file && *self->file)
+        g_ptr_array_add(self->paths, g_strdup(self->file));
+    else if (self->files->len == 0)
+        return sf_fail(error, SF_ERROR_SETTINGS, "file or files is required");
+    for (size_t i = 0; i < self->files->len; i++)
+        if (!add_entry(self->paths, self->files->pdata[i], context, error))
+            return false;
+    return true;
+}
+
+static bool open_file(TextInput *self, SfStep *step, size_t index, GError **error)
+{
+    const char *path = self->paths->pdata[index];
+    SfSourceSpec spec = {path, path, self->feed.encoding, sf_step_host(step)->run->context};
+
+    g_clear_pointer(&self->current, sf_text_file_free);
+    if (index == 0 && !sf_feed_locate(&self->feed, step, path, &spec, error))
+        return false;
+    self->current = sf_text_file_open(&spec, &self->layout, error);
+    if (self->current)
+        sf_feed_begin(&self->feed, step, sf_text_file_source(self->current));
+    return self->current != NULL;
+}
+
+static void declare_output(TextInput *self, SfStep *step)
+{
+    self->schema = sf_schema_new();
+    for (size_t i = 0; i < self->layout.fields->len; i++)
+        sf_schema_add(self->schema, &((SfTextField *)self->layout.fields->pdata[i])->field);
+    self->schema->byte_order_mark = sf_text(self->feed.encoding).length > 0;
+    sf_csv_columns_init(&self->columns, self->schema->count);
+
+    SfSchema *output = sf_schema_copy(self->schema);
+    if (sf_text(self->file_name_field).length)
+        sf_schema_add(output, &(SfField){.name = self->file_name_field});
+    if (sf_text(self->row_number_field).length)
+        sf_schema_add(output, &(SfField){.name = self->row_number_field, .type = SF_TYPE_INTEGER});
+    self->values = g_new(SfValue, output->count);
+    sf_step_declare(step, "main", output);
+}
+
+static bool text_input_open(SfStep *step, GError **error)
+{
+    TextInput *self = sf_step_state(step);
+
+    if (!sf_text_layout_prepare(&self->layout, error))
+        return false;
+    declare_output(self, step);
+    self->maker = sf_row_maker_new(self->schema, &self->columns, SF_DATE_ORDER_UNSET, error);
+    return self->maker && list_files(self, sf_step_host(step)->run->context, error) &&
+           (self->paths->len == 0 || open_file(self, step, 0, error));
+}
+
+static bool emit_record(TextInput *self, SfStep *step, const char *path, const SfCsvRecord *record,
+                        GError **error)
+{
+    SfRow row = sf_row_maker_make(self->maker, record, 1).rows[0];
+    SfValue *added = mempcpy(self->values, row.values, self->schema->count * sizeof(SfValue));
+
+    if (sf_text(self->file_name_field).length)
+        *added++ = sf_value_text(sf_text(path));
+    if (sf_text(self->row_number_field).length)
+        *added = sf_value_integer(self->feed.rows + 1);
+    row.values = self->values;
+    return sf_feed_emit(&self->feed, step, sf_text_file_source(self->current), &(SfBatch){&row, 1},
+                        error);
+}
+
+static bool emit_file(TextInput *self, SfStep *step, const char *path, GError **error)
+{
+    SfCsvRecord record;
+    int status = 0;
+
+    while (sf_feed_allow(&self->feed, 1) &&
+           (status = sf_text_file_next(self->current, &record, error)) > 0)
+        if (!emit_record(self, step, path, &record, error))
+            return false;
+    sf_feed_report(&self->feed, step, sf_text_file_source(self->current));
+    return status >= 0;
+}
+
+static bool text_input_finish(SfStep *step, GError **error)
+{
+    TextInput *self = sf_step_state(step);
+
+    for (size_t i = 0; i < self->paths->len && sf_feed_allow(&self->feed, 1); i++)
+        if ((i > 0 && !open_file(self, step, i, error)) ||
+            !emit_file(self, step, self->paths->pdata[i], error))
+            return false;
+    return true;
+}
+
+static void text_input_stop(SfStep *step, const GError *cause)
+{
+    sf_feed_stop(&((TextInput *)sf_step_state(step))->feed, step, cause);
+}
+
+static void text_input_free(SfStep *step)
+{
+    TextInput *self = sf_step_state(step);
+
+    sf_text_file_free(self->current);
+    sf_row_maker_free(self->maker);
+    sf_csv_columns_clear(&self->columns);
+    sf_schema_free(self->schema);
+    sf_feed_clear(&self->feed);
+    g_clear_pointer(&self->paths, g_ptr_array_unref);
+    g_free(self->values);
+}
+
+const SfStepType sf_text_input_step = {
+    .name = "text_input",
+    .help = "Reads delimited or fixed-width text files by position, guessing nothing",
+    .options = options,
+    .state_size = sizeof(TextInput),
+    .outputs = (const char *const[]){"main", NULL},
+    .input = SF_INPUT_NONE,
+    .stops_after_finish = true,
+    .open = text_input_open,
+    .finish = text_input_finish,
+    .stop = text_input_stop,
+    .free = text_input_free,
+};
