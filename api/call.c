@@ -147,6 +147,31 @@ cJSON *sf_org_json(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GErr
     return run(&call, request, error) ? g_steal_pointer(&call.json) : NULL;
 }
 
+static bool will_not_tell(const SfReply *reply, const GError *cause, bool insist)
+{
+    if (!reply->status || (cause->code != SF_ERROR_NETWORK && cause->code != SF_ERROR_NOT_FOUND &&
+                           cause->code != SF_ERROR_ORG))
+        return false;
+    if (!insist)
+        return !sf_reply_header(reply, "Retry-After");
+    return reply->status == 501 || (reply->status >= 400 && !sf_status_is_passing(reply->status));
+}
+
+bool sf_org_probe(SfOrg *org, const char *path, bool insist, cJSON **json, GError **error)
+{
+    SfBackoff backoff = sf_org_backoff(org);
+    g_auto(SfReply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+
+    do {
+        *json = sf_org_json(org, &(SfOrgRequest){.path = path, .once = true}, &reply, &cause);
+        if (*json || will_not_tell(&reply, cause, insist))
+            return true;
+    } while (sf_backoff_retry(&backoff, &cause));
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 typedef struct {
     const char *path;
     SfFile *file;

@@ -20,33 +20,6 @@ static char *id_in_url(const char *url, const char *slash_and_prefix)
     return found ? id_at(found + 1, slash_and_prefix + 1) : NULL;
 }
 
-/* Userinfo needs a scope that the app may lack, and not every server has it. */
-static bool will_not_tell(const SfReply *reply, const GError *cause, bool needed)
-{
-    if (!reply->status || (cause->code != SF_ERROR_NETWORK && cause->code != SF_ERROR_NOT_FOUND &&
-                           cause->code != SF_ERROR_ORG))
-        return false;
-    if (!needed)
-        return !sf_reply_header(reply, "Retry-After");
-    return reply->status == 501 || (reply->status >= 400 && !sf_status_is_passing(reply->status));
-}
-
-static bool ask_userinfo(SfOrg *org, bool needed, cJSON **info, GError **error)
-{
-    const SfOrgRequest request = {.path = "/services/oauth2/userinfo", .once = true};
-    SfBackoff backoff = sf_org_backoff(org);
-    g_auto(SfReply) reply = {0};
-    g_autoptr(GError) cause = NULL;
-
-    do {
-        *info = sf_org_json(org, &request, &reply, &cause);
-        if (*info || will_not_tell(&reply, cause, needed))
-            return true;
-    } while (sf_backoff_retry(&backoff, &cause));
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
-}
-
 static bool check_org(const SfOrg *org, const char *expected, GError **error)
 {
     const char *id = sf_org_id(org);
@@ -84,7 +57,7 @@ bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **
     if (!link->id)
         link->id = id_at(token->access_token, "00D");
     bool needed = !link->id || (!user && sf_text(settings->expect_user).length);
-    if ((needed || !user) && !ask_userinfo(org, needed, &info, error))
+    if ((needed || !user) && !sf_org_probe(org, "/services/oauth2/userinfo", needed, &info, error))
         return false;
 
     char *told = id_at(sf_json_string(info, "organization_id"), "00D");

@@ -3,6 +3,9 @@
 #include "api/link.h"
 
 #define FIRST_BULK_VERSION 41
+#define UNREACHED_CURE                                                                             \
+    "; check the address and the network, and whether it takes a proxy (HTTPS_PROXY) or a client " \
+    "certificate (--client-cert)"
 
 /* Takes 62.0, 62 or v62.0. */
 static char *api_version_of(const SfConnectionSettings *settings, GError **error)
@@ -51,10 +54,14 @@ SfOrg *sf_org_connect(const SfConnectionSettings *settings, const SfContext *con
 {
     g_autoptr(SfOrg) org = g_new(SfOrg, 1);
     SfLink *link = g_atomic_rc_box_new0(SfLink);
+    g_autoptr(GError) cause = NULL;
 
     *org = (SfOrg){link, context};
-    if (!link_open(link, settings, context, error) || !sf_org_identify(org, settings, error))
+    if (!link_open(link, settings, context, &cause) || !sf_org_identify(org, settings, &cause)) {
+        sf_fail(error, cause->code, "%s%s", cause->message,
+                cause->code == SF_ERROR_NETWORK ? UNREACHED_CURE : "");
         return NULL;
+    }
     sf_log(context, SF_LOG_INFO, "connected to org %s at %s as %s",
            *link->id ? link->id : "(id not told)", sf_org_instance_url(org),
            *link->user ? link->user : "an unnamed user");

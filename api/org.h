@@ -62,6 +62,10 @@ bool sf_org_send(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GError
 /* The same, for a reply that is a JSON object or list, which the caller owns. */
 cJSON *sf_org_json(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GError **error);
 
+/* GETs JSON that the user may not be allowed, or the server may not have: then `*json` is NULL and
+ * the call succeeds. Unless told to `insist`, it takes a passing failure of the server for a no. */
+bool sf_org_probe(SfOrg *org, const char *path, bool insist, cJSON **json, GError **error);
+
 /* GETs CSV into `file`, which appears whole and durable or not at all. 204 gives an empty file. */
 bool sf_org_download(SfOrg *org, const char *path, const char *file, SfReply *reply,
                      GError **error);

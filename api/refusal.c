@@ -26,6 +26,7 @@ static const struct {
     {"INVALID_SESSION_ID", NULL, SF_ERROR_AUTH,
      "a new token was refused too: check the app's session and IP policies, and whether the user "
      "must use mutual TLS"},
+    {"API_DISABLED_FOR_ORG", "limits resource", SF_ERROR_ORG, NULL},
     {"API_DISABLED_FOR_ORG", NULL, SF_ERROR_AUTH, "this edition of Salesforce has no API access"},
     {"API_CURRENTLY_DISABLED", NULL, SF_ERROR_AUTH, "give the user the \"API Enabled\" permission"},
     {"MUTUAL_AUTHENTICATION_FAILED", NULL, SF_ERROR_AUTH,

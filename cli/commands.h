@@ -18,3 +18,6 @@ extern const SfCommand sf_load_command;
 extern const SfCommand sf_submit_command;
 extern const SfCommand sf_resume_command;
 extern const SfCommand sf_abort_command;
+extern const SfCommand sf_login_command;
+extern const SfCommand sf_test_connection_command;
+extern const SfCommand sf_describe_command;

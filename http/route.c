@@ -24,11 +24,6 @@ static bool check_readable(const char *option, const char *path, GError **error)
 
 static bool check_settings(const SfRouteSettings *settings, GError **error)
 {
-    if (settings->proxy && sf_url_has_password(settings->proxy))
-        return sf_fail(error, SF_ERROR_SETTINGS,
-                       "proxy (--proxy) may not hold a password, which others could see: set "
-                       "proxy_user (--proxy-user) and SF_PROXY_PASSWORD, or put the whole URL in "
-                       "HTTPS_PROXY");
     if (settings->client_key && !settings->client_cert)
         return sf_fail(error, SF_ERROR_SETTINGS, "client_key needs client_cert (--client-cert)");
     return check_readable("ca_file", settings->ca_file, error) &&

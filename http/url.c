@@ -31,13 +31,6 @@ char *sf_url_path(const char *url)
     return part_of(url, CURLUPART_PATH);
 }
 
-bool sf_url_has_password(const char *url)
-{
-    g_autofree char *password = part_of(url, CURLUPART_PASSWORD);
-
-    return password != NULL;
-}
-
 bool sf_url_is_loopback(const char *url)
 {
     g_autofree char *host = sf_url_host(url);

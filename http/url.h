@@ -15,8 +15,6 @@ bool sf_url_same_origin(const char *a, const char *b);
 char *sf_url_host(const char *url);
 char *sf_url_path(const char *url);
 
-bool sf_url_has_password(const char *url);
-
 /* Whether the host is this machine: localhost, 127.0.0.0/8 or ::1. */
 bool sf_url_is_loopback(const char *url);
 

@@ -86,7 +86,7 @@ const SfOption sf_connection_options[] = {
     {.name = "proxy",
      AT(proxy),
      .value_name = "URL",
-     .help = "An HTTP proxy, without its password (default: HTTPS_PROXY and NO_PROXY)"},
+     .help = "An HTTP proxy, such as http://host:3128 (default: HTTPS_PROXY and NO_PROXY)"},
     {.name = "proxy_user",
      AT(proxy_user),
      .value_name = "NAME",

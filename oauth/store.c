@@ -32,7 +32,7 @@ static char *path_in(const char *folder, const char *name)
 
 char *sf_login_path(const char *alias)
 {
-    g_autofree char *name = sf_file_name_for(alias);
+    g_autofree char *name = g_uri_escape_string(alias, "@", false);
 
     return path_in("logins", name);
 }
@@ -119,6 +119,21 @@ bool sf_login_save(const char *path, const SfCredentials *credentials, const SfT
         if (members[i][1])
             cJSON_AddStringToObject(json, members[i][0], members[i][1]);
     return sf_json_save(path, json, error);
+}
+
+bool sf_login_store(const char *alias, const SfCredentials *app, const SfToken *token,
+                    const SfContext *context, GError **error)
+{
+    g_autofree char *path = sf_login_path(alias);
+    SfCredentials credentials = *app;
+
+    credentials.refresh_token = token->refresh_token;
+    if (!token->refresh_token)
+        return sf_fail(error, SF_ERROR_AUTH,
+                       "the org gave no refresh token, so the login cannot be stored: add the "
+                       "\"refresh_token\" OAuth scope to the app");
+    g_autoptr(SfLoginLock) lock = sf_login_lock(path, context, error);
+    return lock && sf_login_save(path, &credentials, token, error);
 }
 
 SfLoginLock *sf_login_lock(const char *path, const SfContext *context, GError **error)

@@ -28,6 +28,10 @@ bool sf_login_load(const char *path, SfLogin *login, GError **error);
 bool sf_login_save(const char *path, const SfCredentials *credentials, const SfToken *token,
                    GError **error);
 
+/* Stores a fresh sign-in under `alias`, in place of any other. */
+bool sf_login_store(const char *alias, const SfCredentials *app, const SfToken *token,
+                    const SfContext *context, GError **error);
+
 /* Keeps other processes and threads from using a login's refresh token. It ends with the process.
  */
 typedef struct SfLoginLock SfLoginLock;

@@ -1,0 +1,170 @@
+#include "api/describe.h"
+
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/connect.h"
+#include "cli/terminal.h"
+
+#define COLUMNS 5
+#define MOST_VALUES_SHOWN 8
+
+static const char *const headings[COLUMNS] = {"FIELD", "LABEL", "TYPE", "WRITE", "NOTES"};
+
+static char *type_of(const SfFieldInfo *field)
+{
+    g_autofree char *targets = g_strjoinv(", ", field->reference_to);
+
+    if (*targets)
+        return g_strdup_printf("%s(%s)", field->type_name, targets);
+    if (field->precision)
+        return g_strdup_printf("%s(%" PRId64 ",%" PRId64 ")", field->type_name, field->precision,
+                               field->scale);
+    if (field->type == SF_FIELD_STRING && field->length)
+        return g_strdup_printf("%s(%" PRId64 ")", field->type_name, field->length);
+    return g_strdup(field->type_name);
+}
+
+static const char *writes_of(const SfFieldInfo *field)
+{
+    if (field->createable)
+        return field->updateable ? "yes" : "insert";
+    return field->updateable ? "update" : "no";
+}
+
+static void note(GString *notes, bool applies, const char *text)
+{
+    if (applies)
+        g_string_append_printf(notes, "%s%s", notes->len ? ", " : "", text);
+}
+
+static void note_values(GString *notes, const SfFieldInfo *field)
+{
+    size_t count = g_strv_length(field->picklist_values);
+
+    note(notes, count > 0, field->restricted_picklist ? "only: " : "values: ");
+    for (size_t i = 0; i < MIN(count, MOST_VALUES_SHOWN); i++)
+        g_string_append_printf(notes, "%s%s", i ? " | " : "", field->picklist_values[i]);
+    if (count > MOST_VALUES_SHOWN)
+        g_string_append_printf(notes, " and %zu more", count - MOST_VALUES_SHOWN);
+}
+
+static char *notes_of(const SfFieldInfo *field)
+{
+    GString *notes = g_string_new(NULL);
+
+    note(notes, sf_field_is_required(field), "required");
+    note(notes, field->external_id, "external id");
+    note(notes, field->id_lookup && !field->external_id, "lookup key");
+    note(notes, field->unique, "unique");
+    note(notes, field->case_sensitive, "case-sensitive");
+    note(notes, field->calculated, "formula");
+    note(notes, field->auto_number, "auto-number");
+    note(notes, field->relationship_name != NULL, "relationship ");
+    g_string_append(notes, field->relationship_name ? field->relationship_name : "");
+    note_values(notes, field);
+    return g_string_free(notes, false);
+}
+
+static void add_row(GPtrArray *cells, const char *const row[COLUMNS])
+{
+    for (size_t i = 0; i < COLUMNS; i++)
+        g_ptr_array_add(cells, sf_one_line(row[i]));
+}
+
+static size_t width_of(const char *text)
+{
+    size_t width = 0;
+
+    for (; *text; text = g_utf8_next_char(text))
+        width += g_unichar_iswide(g_utf8_get_char(text)) ? 2 : 1;
+    return width;
+}
+
+static void print_table(const GPtrArray *cells)
+{
+    size_t widths[COLUMNS] = {0};
+
+    for (size_t i = 0; i < cells->len; i++)
+        widths[i % COLUMNS] = MAX(widths[i % COLUMNS], width_of(cells->pdata[i]));
+    for (size_t row = 0; row < cells->len; row += COLUMNS) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (size_t i = 0; i < COLUMNS; i++) {
+            const char *cell = cells->pdata[row + i];
+            g_string_append_printf(line, "%s%*s", cell, (int)(widths[i] - width_of(cell) + 2), "");
+        }
+        sf_print("%s\n", g_strchomp(line->str));
+    }
+}
+
+static void print_fields(const SfObjectInfo *object)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+
+    add_row(cells, headings);
+    for (size_t i = 0; i < object->field_count; i++) {
+        const SfFieldInfo *field = &object->fields[i];
+        g_autofree char *type = type_of(field), *notes = notes_of(field);
+        add_row(cells, (const char *[]){field->name, field->label, type, writes_of(field), notes});
+    }
+    print_table(cells);
+}
+
+static void add_strings(cJSON *json, const char *key, char **strings)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, key);
+
+    for (; *strings; strings++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(*strings));
+}
+
+static cJSON *field_to_json(const SfFieldInfo *field)
+{
+    cJSON *json = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(json, "name", field->name);
+    cJSON_AddStringToObject(json, "label", field->label);
+    cJSON_AddStringToObject(json, "type", field->type_name);
+    cJSON_AddNumberToObject(json, "length", (double)field->length);
+    cJSON_AddNumberToObject(json, "precision", (double)field->precision);
+    cJSON_AddNumberToObject(json, "scale", (double)field->scale);
+    cJSON_AddBoolToObject(json, "required", sf_field_is_required(field));
+    cJSON_AddBoolToObject(json, "createable", field->createable);
+    cJSON_AddBoolToObject(json, "updateable", field->updateable);
+    cJSON_AddBoolToObject(json, "external_id", field->external_id);
+    cJSON_AddBoolToObject(json, "unique", field->unique);
+    cJSON_AddBoolToObject(json, "restricted_picklist", field->restricted_picklist);
+    if (field->relationship_name)
+        cJSON_AddStringToObject(json, "relationship_name", field->relationship_name);
+    add_strings(json, "reference_to", field->reference_to);
+    add_strings(json, "picklist_values", field->picklist_values);
+    return json;
+}
+
+static bool run(SfInvocation *invocation, GError **error)
+{
+    cJSON *summary = invocation->run->summary;
+    g_autoptr(SfOrg) org = sf_connect(invocation->run, NULL, error);
+    const SfObjectInfo *object = org ? sf_describe(org, invocation->operand, error) : NULL;
+
+    if (!object)
+        return sf_conclude_unresumable(false, error);
+    print_fields(object);
+    cJSON_AddStringToObject(summary, "object", object->name);
+    cJSON *fields = cJSON_AddArrayToObject(summary, "fields");
+    for (size_t i = 0; i < object->field_count; i++)
+        cJSON_AddItemToArray(fields, field_to_json(&object->fields[i]));
+    return true;
+}
+
+const SfCommand sf_describe_command = {
+    .name = "describe",
+    .usage = "OBJECT",
+    .summary = "List an object's fields",
+    .description = "Shows each field's API name, label and type, whether a load may write it, and "
+                   "whether it is required or an external id. --json has every picklist value.",
+    .example = "sfbulk describe Contact",
+    .operand = "OBJECT",
+    .connects = true,
+    .run = run,
+};

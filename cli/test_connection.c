@@ -1,0 +1,96 @@
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/connect.h"
+
+static const struct {
+    const char *key, *label;
+} allowances[] = {
+    {"DailyApiRequests", "API requests"},
+    {"DailyBulkApiBatches", "Bulk batches"},
+    {"DailyBulkV2QueryJobs", "Bulk query jobs"},
+};
+
+static void note_allowances(cJSON *summary, const cJSON *limits)
+{
+    cJSON *noted = cJSON_AddObjectToObject(summary, "limits");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(allowances); i++) {
+        const cJSON *limit = cJSON_GetObjectItemCaseSensitive(limits, allowances[i].key);
+        if (cJSON_IsObject(limit))
+            cJSON_AddItemToObject(noted, allowances[i].key, cJSON_Duplicate(limit, true));
+    }
+}
+
+static bool check_version(SfOrg *org, GError **error)
+{
+    g_autoptr(cJSON) versions = NULL;
+    const char *newest = NULL;
+    const cJSON *entry;
+
+    if (!sf_org_probe(org, "/services/data/", true, &versions, error))
+        return false;
+    cJSON_ArrayForEach (entry, versions) {
+        newest = sf_json_string(entry, "version");
+        if (g_strcmp0(newest, sf_org_api_version(org)) == 0)
+            return true;
+    }
+    return !newest || sf_fail(error, SF_ERROR_SETTINGS,
+                              "the org has no API version %s: set api_version (--api-version) to "
+                              "%s or earlier",
+                              sf_org_api_version(org), newest);
+}
+
+/* A token alone proves little: the user may have no API access, or the org no such version. */
+static bool try_the_api(SfOrg *org, cJSON *summary, GError **error)
+{
+    g_autoptr(cJSON) limits = NULL, jobs = NULL;
+
+    if (!sf_org_probe(org, "limits", true, &limits, error))
+        return false;
+    note_allowances(summary, limits);
+    /* Reading the limits takes a permission that a loading user need not have. */
+    if (!limits && !sf_org_probe(org, "jobs/ingest", true, &jobs, error))
+        return false;
+    if (limits || jobs)
+        return true;
+    sf_log(sf_org_context(org), SF_LOG_WARNING,
+           "the org shows this user neither its limits nor its Bulk API jobs");
+    return check_version(org, error);
+}
+
+static bool run(SfInvocation *invocation, GError **error)
+{
+    g_autoptr(SfOrg) org = sf_connect(invocation->run, NULL, error);
+
+    return sf_conclude_unresumable(org && try_the_api(org, invocation->run->summary, error), error);
+}
+
+static void report(const cJSON *summary, GString *text)
+{
+    const cJSON *limits = cJSON_GetObjectItem(summary, "limits");
+
+    if (sf_json_string(summary, "error"))
+        return;
+    g_string_append_printf(text, "The connection works, with API version %s.\n",
+                           sf_json_string(cJSON_GetObjectItem(summary, "org"), "api_version"));
+    for (size_t i = 0; i < G_N_ELEMENTS(allowances); i++) {
+        const cJSON *limit = cJSON_GetObjectItem(limits, allowances[i].key);
+        if (limit)
+            g_string_append_printf(text, "%s left today: %" PRId64 " of %" PRId64 "\n",
+                                   allowances[i].label, sf_json_integer(limit, "Remaining"),
+                                   sf_json_integer(limit, "Max"));
+    }
+}
+
+const SfCommand sf_test_connection_command = {
+    .name = "test-connection",
+    .usage = "[-o ALIAS]",
+    .summary = "Sign in, and say which org and user were reached",
+    .description = "Changes nothing in the org. Shows what is left of its daily allowances, or why "
+                   "it cannot be reached and the likely cure.",
+    .example = "sfbulk test-connection -o production",
+    .connects = true,
+    .run = run,
+    .report = report,
+};
