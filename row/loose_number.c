@@ -52,14 +52,24 @@ static bool scan_negative(SfScan *scan)
     return !sf_scan_char(scan, '+') && (sf_scan_char(scan, '-') || sf_scan_this_symbol(scan, U'−'));
 }
 
+/* Whether the rest of an exponent, and no more, follows the E at `scan`. */
+static bool is_exponent(SfScan scan)
+{
+    scan.at++;
+    if (!sf_scan_char(&scan, '+'))
+        sf_scan_char(&scan, '-');
+    return sf_scan_digits(&scan).length && sf_scan_done(&scan);
+}
+
 static const SfRefusal *take_apart(const SfLoose *loose, SfText text, Parts *parts)
 {
     SfScan scan = sf_scan(text);
+    size_t digits = 0;
 
     *parts = (Parts){.negative = scan_negative(&scan)};
     parts->body.data = scan.at;
     for (;;) {
-        sf_scan_digits(&scan);
+        digits += sf_scan_digits(&scan).length;
         parts->body.length = (size_t)(scan.at - parts->body.data);
         if (sf_scan_done(&scan) || *scan.at == 'E' || *scan.at == 'e')
             break;
@@ -73,7 +83,7 @@ static const SfRefusal *take_apart(const SfLoose *loose, SfText text, Parts *par
             parts->first_mark = parts->last_mark;
     }
     parts->exponent = (SfText){scan.at, sf_scan_left(&scan)};
-    return NULL;
+    return digits && (sf_scan_done(&scan) || is_exponent(scan)) ? NULL : &not_number;
 }
 
 /* Whether digits with one ASCII mark look like 1,234, where it could separate thousands. */
@@ -122,10 +132,8 @@ static const SfRefusal *put_together(const SfLoose *loose, const Parts *parts, g
     SfScan scan = sf_scan(parts->body);
     gunichar grouping = loose->grouping ? loose->grouping : parts->first_mark;
 
-    if (parts->body.length > SF_DECIMAL_MAX_DIGITS + 1)
+    if (parts->body.length > SF_DECIMAL_MAX_DIGITS + 1 || parts->exponent.length > LONGEST_EXPONENT)
         return &sf_number_too_long;
-    if (parts->exponent.length > LONGEST_EXPONENT)
-        return &not_number;
     bool regular = copy_whole(&scan, decimal, parts->marks ? grouping : decimal, &at);
     if (decimal && sf_scan_this_symbol(&scan, decimal)) {
         SfText fraction = sf_scan_digits(&scan);
@@ -136,7 +144,7 @@ static const SfRefusal *put_together(const SfLoose *loose, const Parts *parts, g
         return loose->decimal || loose->grouping ? &against_settings : &irregular;
     at = mempcpy(at, parts->exponent.data, parts->exponent.length);
     if (!sf_decimal_parse((SfText){plain, (size_t)(at - plain)}, value))
-        return &not_number;
+        return &sf_number_too_long;
     value->negative = parts->negative;
     return NULL;
 }

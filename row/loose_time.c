@@ -108,6 +108,9 @@ static const SfRefusal *read_written(const SfLoose *loose, SfText text, Written 
         return NULL;
     if (find_clock(&scan))
         refusal = scan_clock(&scan, written);
+    /* After a day alone, -06 is more likely the end of a range than an offset. */
+    if (!written->has_time && sf_scan_peek(&scan) == '-' && sf_scan_left(&scan) < strlen("-0600"))
+        return &sf_not_a_date;
     sf_scan_spaces(&scan);
     written->zone = (SfText){scan.at, sf_scan_left(&scan)};
     return refusal;

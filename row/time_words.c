@@ -1,5 +1,7 @@
 #include "row/time_words.h"
 
+#define FARTHEST_HOURS 18
+
 const char *const sf_month_names[] = {"January",  "February", "March",  "April",     "May",
                                       "June",     "July",     "August", "September", "October",
                                       "November", "December", NULL};
@@ -42,7 +44,8 @@ bool sf_scan_offset(SfScan *scan, int32_t *offset)
     if (!sf_scan_int(&ahead, 2, &hours))
         return false;
     bool has_minutes = sf_scan_char(&ahead, ':') || sf_scan_at_digit(&ahead);
-    if ((has_minutes && sf_scan_int(&ahead, 2, &minutes) != 2) || hours > 23 || minutes > 59)
+    if ((has_minutes && sf_scan_int(&ahead, 2, &minutes) != 2) || hours > FARTHEST_HOURS ||
+        minutes > 59)
         return false;
     *offset = (west ? -60 : 60) * (hours * 60 + minutes);
     *scan = ahead;

@@ -60,8 +60,9 @@ static const char *likely_slip(const SfDateMask *mask)
         return "has Y, the year of a week, but no week (w): the calendar year is yyyy";
     if (sf_date_mask_has(mask, "D") && sf_date_mask_has(mask, "M") && !sf_date_mask_has(mask, "d"))
         return "has D, the day of the year, beside a month: the day of the month is dd";
-    if (sf_date_mask_has(mask, "m") && sf_date_mask_has(mask, "d") && !sf_date_mask_has(mask, "M"))
-        return "has m, the minute, but no month: the month is MM";
+    if (sf_date_mask_has(mask, "m") && sf_date_mask_has(mask, "y") &&
+        !sf_date_mask_has(mask, "MDw"))
+        return "has m, the minute, and a year but no month: the month is MM";
     return NULL;
 }
 

@@ -70,7 +70,8 @@ static const char *compile_fraction(const char **at, SfNumberMask *mask)
         mask->min_whole = mask->max_whole > 0;
         mask->min_places = !mask->max_whole && mask->max_places;
     }
-    if (**at == ',' || **at == '.')
+    char after_digits = (*at)[strspn(*at, "#0")];
+    if (after_digits == ',' || after_digits == '.')
         return "has a comma or a point after the decimal point: write it as #,##0.00, and set the "
                "local marks with decimal (--decimal) and grouping (--grouping)";
     return **at == '0' ? "has a 0 after a # in its fraction" : NULL;
