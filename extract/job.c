@@ -1,11 +1,21 @@
 #include "extract/job.h"
 
 const SfOption sf_pacing_options[] = {
-    {.name = "wait", .letter = 'w', .type = SF_OPTION_DOUBLE, .offset = offsetof(SfPacing, wait),
-     .default_text = "720", .max = 10080, .value_name = "MINUTES",
+    {.name = "wait",
+     .letter = 'w',
+     .type = SF_OPTION_DOUBLE,
+     .offset = offsetof(SfPacing, wait),
+     .default_text = "720",
+     .max = 10080,
+     .value_name = "MINUTES",
      .help = "Give up on a query job that has not finished after this long"},
-    {.name = "page_rows", .type = SF_OPTION_INT64, .offset = offsetof(SfPacing, page_rows),
-     .default_text = "100000", .min = 1, .max = G_MAXINT32, .value_name = "N",
+    {.name = "page_rows",
+     .type = SF_OPTION_INT64,
+     .offset = offsetof(SfPacing, page_rows),
+     .default_text = "100000",
+     .min = 1,
+     .max = G_MAXINT32,
+     .value_name = "N",
      .help = "Most rows in one page of results"},
     {0},
 };

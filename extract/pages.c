@@ -147,11 +147,11 @@ static bool check_size(const SfQueryJob *job, int64_t max_rows, GError **error)
 
 bool sf_pages_read(SfQueryJob *job, SfPaging paging, const SfRowSink *sink, GError **error)
 {
-    g_auto(Pages) pages = {
-        .job = job,
-        .page.descriptor = sf_scratch_open(job->reader->scratch_folder, error),
-        .waiting = g_array_new(false, false, sizeof(Span)),
-        .locators = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_auto(Pages) pages = {.job = job,
+                           .page.descriptor = sf_scratch_open(job->reader->scratch_folder, error),
+                           .waiting = g_array_new(false, false, sizeof(Span)),
+                           .locators =
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     const char *locator = NULL;
 
     if (pages.page.descriptor < 0 || !check_size(job, paging.max_rows, error))

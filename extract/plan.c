@@ -34,14 +34,17 @@ SfPlan *sf_plan_for_object(const SfObjectInfo *object, bool with_formulas)
 void sf_plan_add(SfPlan *plan, const SfColumn *column)
 {
     plan->columns = g_renew(SfColumn, plan->columns, plan->count + 1);
-    plan->columns[plan->count] = *column;
-    plan->columns[plan->count++].name = g_strdup(column->name);
+    SfColumn *copy = &plan->columns[plan->count++];
+    *copy = *column;
+    copy->name = g_strdup(column->name);
+    copy->type_name = g_strdup(column->type_name);
 }
 
 SfColumn sf_column_for_field(const SfFieldInfo *field)
 {
     return (SfColumn){.name = field->name,
                       .type = field->type,
+                      .type_name = field->type_name,
                       .nillable = field->nillable,
                       .formula = field->calculated};
 }
@@ -73,8 +76,10 @@ void sf_plan_free(SfPlan *plan)
 {
     if (!plan)
         return;
-    for (size_t i = 0; i < plan->count; i++)
+    for (size_t i = 0; i < plan->count; i++) {
         g_free(plan->columns[i].name);
+        g_free(plan->columns[i].type_name);
+    }
     g_free(plan->columns);
     g_free(plan->object);
     g_free(plan->soql);

@@ -6,6 +6,7 @@
 typedef struct {
     char *name; /* as in the result's header, such as "Account.Name" */
     SfFieldType type;
+    char *type_name; /* as the org spells it; NULL where describe does not say */
     bool nillable;
     bool formula;
     bool unnamed; /* the org chooses its header, so it is found by its place */
@@ -29,7 +30,7 @@ SfPlan *sf_plan_for_object(const SfObjectInfo *object, bool with_formulas);
 /* Appends a copy of `column`. Earlier pointers into `columns` become stale. */
 void sf_plan_add(SfPlan *plan, const SfColumn *column);
 
-/* The column that `field` gives; it borrows the field's name. */
+/* The column that `field` gives; it borrows the field's texts. */
 SfColumn sf_column_for_field(const SfFieldInfo *field);
 
 /* The index of the column called `name` in any case, or -1. */

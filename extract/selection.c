@@ -3,10 +3,16 @@
 #include "extract/unreadable.h"
 
 const SfOption sf_object_choice_options[] = {
-    {.name = "objects", .type = SF_OPTION_STRINGS, .offset = offsetof(SfObjectChoice, objects),
-     .value_name = "A,B", .help = "The objects to read; by default all that Bulk API can"},
-    {.name = "exclude", .type = SF_OPTION_STRINGS, .offset = offsetof(SfObjectChoice, exclude),
-     .value_name = "A,B", .help = "Objects to leave out"},
+    {.name = "objects",
+     .type = SF_OPTION_STRINGS,
+     .offset = offsetof(SfObjectChoice, objects),
+     .value_name = "A,B",
+     .help = "The objects to read; by default all that Bulk API can"},
+    {.name = "exclude",
+     .type = SF_OPTION_STRINGS,
+     .offset = offsetof(SfObjectChoice, exclude),
+     .value_name = "A,B",
+     .help = "Objects to leave out"},
     {0},
 };
 

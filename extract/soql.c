@@ -99,9 +99,9 @@ static SfSelected understand(const Item *item, SfText object, SfText alias)
 
     SfText inside = sf_text_trim((SfText){item->tokens[1].data + 1, item->tokens[1].length - 2});
     g_autofree char *path = path_from_object(inside, object, alias);
-    return (SfSelected){
-        .name = item->count == LONGEST_ITEM ? sf_text_dup(item->tokens[2]) : g_strdup(path),
-        .path = sf_text_is(first, "convertCurrency") ? g_strdup(path) : NULL};
+    return (SfSelected){.name = item->count == LONGEST_ITEM ? sf_text_dup(item->tokens[2])
+                                                            : g_strdup(path),
+                        .path = sf_text_is(first, "convertCurrency") ? g_strdup(path) : NULL};
 }
 
 static void clear_selected(void *data)

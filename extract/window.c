@@ -21,8 +21,8 @@ static const struct {
     const char *name;
     int months, seconds;
 } units[SF_DURATION_UNITS] = {
-    {"years", .months = 12},     {"months", .months = 1},     {"weeks", .seconds = 7 * 86400},
-    {"days", .seconds = 86400},  {"hours", .seconds = 3600},  {"minutes", .seconds = 60},
+    {"years", .months = 12},    {"months", .months = 1},    {"weeks", .seconds = 7 * 86400},
+    {"days", .seconds = 86400}, {"hours", .seconds = 3600}, {"minutes", .seconds = 60},
     {"seconds", .seconds = 1},
 };
 

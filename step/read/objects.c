@@ -1,0 +1,281 @@
+/* The salesforce_objects step: many objects, each on an output of its name or in files. */
+#include "base/file.h"
+#include "extract/avro.h"
+#include "extract/save.h"
+#include "extract/selection.h"
+#include "extract/unreadable.h"
+#include "extract/window.h"
+#include "step/read/delivery.h"
+#include "step/read/emitter.h"
+#include "step/steps.h"
+
+typedef struct {
+    SfPlan *plan;
+    cJSON *entry; /* in the summary */
+    size_t output;
+    bool connected;
+    char *spool;     /* or NULL */
+    SfQueryJob *job; /* while it runs */
+} Task;
+
+typedef struct {
+    SfObjectChoice choice;
+    SfWindow window;
+    bool all_rows;
+    char *object_name_field;
+    char *folder;
+    int64_t concurrency;
+    SfSource source;
+
+    SfStep *step;
+    SfSelection selection;
+    char *condition; /* or NULL */
+    SfShape shape;
+    GPtrArray *tasks;
+} Objects;
+
+#define OBJECTS(member) .name = #member, .offset = offsetof(Objects, member)
+
+static const SfOption objects_options[] = {
+    {OBJECTS(choice), .type = SF_OPTION_GROUP, .items = sf_object_choice_options},
+    {OBJECTS(window), .type = SF_OPTION_GROUP, .items = sf_window_options},
+    {OBJECTS(all_rows), .type = SF_OPTION_BOOL, .help = "Include deleted and archived records"},
+    {OBJECTS(object_name_field), .default_text = "tablename", .value_name = "COLUMN",
+     .help = "The column for each row's object; empty for none"},
+    {OBJECTS(folder), .path = true, .value_name = "DIR",
+     .help = "Where objects with no hop are written; by default the run folder"},
+    {OBJECTS(concurrency), .type = SF_OPTION_INT64, .default_text = "4", .min = 1, .max = 100,
+     .value_name = "N", .help = "Most query jobs running at once"},
+    {OBJECTS(source), .type = SF_OPTION_GROUP, .items = sf_source_options},
+    {0},
+};
+
+static void task_free(void *data)
+{
+    Task *task = data;
+
+    sf_query_job_free(task->job);
+    sf_plan_free(task->plan);
+    g_free(task->spool);
+    g_free(task);
+}
+
+static const char *folder_for_files(const Objects *self)
+{
+    return self->folder ? self->folder : sf_step_host(self->step)->folder;
+}
+
+/* A window counted back from now moves between runs, so a spool goes by the window's settings. */
+static char *spool_for(Objects *self, SfPlan *plan)
+{
+    const SfWindow *window = &self->window;
+    const char *settings[] = {window->modified_after, window->modified_before, window->duration,
+                              window->offset, window->start_time};
+    g_autoptr(GString) variant = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        g_string_append_printf(variant, "%s\n", settings[i] ? settings[i] : "");
+    sf_plan_select(plan, NULL, 0);
+    return sf_spool_path_for(&self->source, plan, variant->str);
+}
+
+static bool add_task(Objects *self, const SfObjectInfo *object, cJSON *entry, GError **error)
+{
+    const SfStepHost *host = sf_step_host(self->step);
+    Task *task = g_new0(Task, 1);
+
+    g_ptr_array_add(self->tasks, task);
+    task->entry = entry;
+    task->plan = sf_plan_for_object(object, true);
+    task->plan->all_rows = self->all_rows;
+    task->connected = host->is_connected(host->data, object->name);
+    task->spool = task->connected ? spool_for(self, task->plan) : NULL;
+    sf_plan_select(task->plan, self->condition, 0);
+    sf_source_note_plan(&self->source, entry, task->plan);
+    if (!task->connected && !folder_for_files(self) && host->run->mode != SF_RUN_CHECK)
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s has no hop to take its rows; set folder",
+                       object->name);
+
+    g_autoptr(SfEmitter) emitter = sf_emitter_new(self->step, 0, task->plan, &self->shape, error);
+    if (emitter)
+        task->output =
+            sf_step_declare(self->step, object->name, sf_schema_copy(sf_emitter_schema(emitter)));
+    return emitter != NULL;
+}
+
+static bool plan_object(Objects *self, const char *name, GError **error)
+{
+    SfSource *source = &self->source;
+    cJSON *entry = sf_source_add_object(source, name);
+    GError *cause = NULL;
+    g_autoptr(SfObjectInfo) object = sf_describe_uncached(source->reader.org, name, &cause);
+
+    if (!object)
+        return sf_source_fail(source, entry, self->selection.named, cause, error);
+    if (self->condition && !sf_object_field(object, SF_WINDOW_FIELD)) {
+        const char *reason = "it has no " SF_WINDOW_FIELD " to filter by";
+        sf_source_skip(source, entry, reason);
+        return !self->selection.named || sf_fail_unreadable(name, reason, error);
+    }
+    if (self->shape.name_field && sf_object_field(object, self->shape.name_field))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "%s has a field called %s; set object_name_field (--object-name-field) to "
+                       "another name",
+                       name, self->shape.name_field);
+    return add_task(self, object, entry, error);
+}
+
+static bool objects_open(SfStep *step, GError **error)
+{
+    Objects *self = sf_step_state(step);
+    const char *name_field = *self->object_name_field ? self->object_name_field : NULL;
+
+    self->step = step;
+    self->tasks = g_ptr_array_new_with_free_func(task_free);
+    self->shape.name_field = name_field;
+    if (name_field && !sf_avro_name_is_valid(name_field))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "object_name_field (--object-name-field) must be letters, digits and _, "
+                       "and not start with a digit");
+    if (!sf_window_condition(&self->window, &self->condition, error) ||
+        !sf_source_connect(&self->source, step, error) ||
+        !sf_select_objects(self->source.reader.org, &self->choice, NULL, &self->selection, error))
+        return false;
+
+    sf_source_note_skipped(&self->source, self->selection.skipped);
+    for (size_t i = 0; i < self->selection.names->len; i++)
+        if (!plan_object(self, self->selection.names->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool write_files(Objects *self, const Task *task, const cJSON *schema, GError **error)
+{
+    g_autofree char *stem = g_build_filename(folder_for_files(self), task->plan->object, NULL);
+    g_autofree char *rows = g_strconcat(stem, ".csv", NULL);
+    g_autofree char *avro = g_strconcat(stem, ".avsc", NULL);
+    cJSON *files = sf_source_list(&self->source, "files");
+
+    if (!sf_folder_make(folder_for_files(self), error) ||
+        !sf_save_result(task->job, (SfPaging){0}, self->shape.name_field, rows, error) ||
+        !sf_json_save(avro, schema, error))
+        return false;
+    cJSON_AddItemToArray(files, cJSON_CreateString(rows));
+    cJSON_AddItemToArray(files, cJSON_CreateString(avro));
+    return true;
+}
+
+/* As text, the schemas of a thousand objects take a tenth of the memory. */
+static void report_done(Objects *self, const Task *task, const cJSON *schema, int64_t rows)
+{
+    g_autofree char *key = g_strconcat("multisink.", task->plan->object, NULL);
+    char *text = cJSON_PrintUnformatted(schema);
+
+    cJSON_AddRawToObject(self->source.report, key, text);
+    cJSON_free(text);
+    cJSON_AddNumberToObject(task->entry, "rows", (double)rows);
+    sf_source_done(&self->source, task->entry);
+}
+
+static bool give_up(Objects *self, const Task *task, GError *cause, GError **error)
+{
+    return sf_source_fail(&self->source, task->entry, self->selection.named, cause, error);
+}
+
+/* The task's results are ready. Only a failure that ends the step sets `error`. */
+static bool complete(Objects *self, const Task *task, GError **error)
+{
+    g_autoptr(cJSON) schema = sf_avro_schema(task->plan, self->shape.name_field);
+    g_autoptr(SfEmitter) emitter = NULL;
+    GError *cause = NULL;
+
+    if (!task->connected) {
+        write_files(self, task, schema, &cause);
+    } else if ((emitter =
+                    sf_emitter_new(self->step, task->output, task->plan, &self->shape, &cause))) {
+        SfRowSink sink = sf_emitter_sink(emitter);
+        sf_deliver(task->plan, task->job, (SfPaging){.whole_first = true}, task->spool, &sink,
+                   &cause);
+    }
+    if (emitter && sf_emitter_failed(emitter)) {
+        g_propagate_error(error, cause);
+        return false;
+    }
+    if (cause)
+        return give_up(self, task, cause, error);
+    report_done(self, task, schema, emitter ? sf_emitter_rows(emitter) : task->job->rows);
+    return true;
+}
+
+static bool start(Objects *self, Task *task, GPtrArray *running, GError **error)
+{
+    GError *cause = NULL;
+
+    if (sf_is_spooled(task->spool))
+        return complete(self, task, error);
+    task->job = sf_query_job_start(&self->source.reader, task->plan, &cause);
+    if (!task->job)
+        return give_up(self, task, cause, error);
+    g_ptr_array_add(running, task);
+    return true;
+}
+
+/* Polls the job whose turn comes first. */
+static bool advance(Objects *self, GPtrArray *running, GError **error)
+{
+    Task *task = running->pdata[0];
+    GError *cause = NULL;
+
+    for (size_t i = 1; i < running->len; i++)
+        if (((Task *)running->pdata[i])->job->next_poll < task->job->next_poll)
+            task = running->pdata[i];
+    int ready = sf_query_job_poll(task->job, &cause);
+    if (ready == 0)
+        return true;
+    g_ptr_array_remove(running, task);
+    return ready > 0 ? complete(self, task, error) : give_up(self, task, cause, error);
+}
+
+static bool objects_finish(SfStep *step, GError **error)
+{
+    Objects *self = sf_step_state(step);
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+
+    for (size_t next = 0; next < self->tasks->len || running->len > 0;) {
+        bool has_room = next < self->tasks->len && running->len < self->concurrency;
+        if (has_room ? !start(self, self->tasks->pdata[next++], running, error)
+                     : !advance(self, running, error))
+            return false;
+    }
+    return sf_source_finish(&self->source, error);
+}
+
+static void objects_stop(SfStep *step, G_GNUC_UNUSED const GError *cause)
+{
+    Objects *self = sf_step_state(step);
+
+    sf_source_report(&self->source);
+}
+
+static void objects_free(SfStep *step)
+{
+    Objects *self = sf_step_state(step);
+
+    g_clear_pointer(&self->tasks, g_ptr_array_unref);
+    g_free(self->condition);
+    sf_selection_clear(&self->selection);
+    sf_source_clear(&self->source);
+}
+
+const SfStepType sf_salesforce_objects_step = {
+    .name = "salesforce_objects",
+    .help = "Reads many objects, each to the output of its name, or else to a CSV and an Avro "
+            "schema file",
+    .options = objects_options,
+    .state_size = sizeof(Objects),
+    .input = SF_INPUT_NONE,
+    .open = objects_open,
+    .finish = objects_finish,
+    .stop = objects_stop,
+    .free = objects_free,
+};

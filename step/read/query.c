@@ -1,0 +1,96 @@
+/* The salesforce_query step: one query's rows. */
+#include "extract/planner.h"
+#include "step/read/delivery.h"
+#include "step/read/emitter.h"
+#include "step/steps.h"
+
+typedef struct {
+    SfQueryRequest request;
+    SfSource source;
+    SfPlan *plan;
+    SfEmitter *emitter;
+} Query;
+
+static const SfOption query_options[] = {
+    {.name = "request",
+     .type = SF_OPTION_GROUP,
+     .offset = offsetof(Query, request),
+     .items = sf_query_request_options},
+    {.name = "source",
+     .type = SF_OPTION_GROUP,
+     .offset = offsetof(Query, source),
+     .items = sf_source_options},
+    {0},
+};
+
+static bool checks_offline(const Query *self, const SfStep *step)
+{
+    return sf_step_host(step)->run->mode == SF_RUN_CHECK &&
+           !sf_connection_is_configured(&self->source.connection) &&
+           sf_request_names_columns(&self->request);
+}
+
+static bool query_open(SfStep *step, GError **error)
+{
+    Query *self = sf_step_state(step);
+    SfShape shape = {.fields = self->request.fields, .as_text = self->request.as_text};
+
+    if (!sf_query_request_settle(&self->request, error) ||
+        (!checks_offline(self, step) && !sf_source_connect(&self->source, step, error)))
+        return false;
+    self->plan = sf_plan_for_request(self->source.reader.org, &self->request, error);
+    self->emitter = self->plan ? sf_emitter_new(step, 0, self->plan, &shape, error) : NULL;
+    if (!self->emitter)
+        return false;
+    sf_step_declare(step, "main", sf_schema_copy(sf_emitter_schema(self->emitter)));
+    return true;
+}
+
+static bool query_finish(SfStep *step, GError **error)
+{
+    Query *self = sf_step_state(step);
+    SfSource *source = &self->source;
+    cJSON *entry = sf_source_add_object(source, self->plan->object);
+    g_autofree char *spool = sf_spool_path_for(source, self->plan, "");
+    g_autoptr(SfQueryJob) job = NULL;
+    SfRowSink sink = sf_emitter_sink(self->emitter);
+
+    sf_source_note_plan(source, entry, self->plan);
+    if (!sf_is_spooled(spool) && !(job = sf_query_job_run(&source->reader, self->plan, error)))
+        return false;
+    if (!sf_deliver(self->plan, job, (SfPaging){.max_rows = self->request.max_rows}, spool, &sink,
+                    error))
+        return false;
+    cJSON_AddNumberToObject(entry, "rows", (double)sf_emitter_rows(self->emitter));
+    sf_source_done(source, entry);
+    return sf_source_finish(source, error);
+}
+
+static void query_stop(SfStep *step, G_GNUC_UNUSED const GError *cause)
+{
+    Query *self = sf_step_state(step);
+
+    sf_source_report(&self->source);
+}
+
+static void query_free(SfStep *step)
+{
+    Query *self = sf_step_state(step);
+
+    sf_emitter_free(self->emitter);
+    sf_plan_free(self->plan);
+    sf_source_clear(&self->source);
+}
+
+const SfStepType sf_salesforce_query_step = {
+    .name = "salesforce_query",
+    .help = "Reads the rows of a SOQL query, or of an object, through a Bulk API query job",
+    .options = query_options,
+    .state_size = sizeof(Query),
+    .outputs = (const char *const[]){"main", NULL},
+    .input = SF_INPUT_NONE,
+    .open = query_open,
+    .finish = query_finish,
+    .stop = query_stop,
+    .free = query_free,
+};

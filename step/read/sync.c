@@ -1,0 +1,153 @@
+/* The salesforce_sync step: keeps a SQLite mirror of objects up to date. */
+#include "extract/sync/sync.h"
+#include "extract/selection.h"
+#include "extract/unreadable.h"
+#include "step/read/source.h"
+#include "step/steps.h"
+
+typedef struct {
+    char *into;
+    SfObjectChoice choice;
+    char *lookback;
+    bool no_formulas;
+    SfSyncPolicy policy;
+    SfSource source;
+
+    SfMirror *mirror;
+    SfSelection selection;
+} Sync;
+
+#define SYNC(member) .name = #member, .offset = offsetof(Sync, member)
+#define POLICY(member) .name = #member, .offset = offsetof(Sync, policy.member)
+
+static const SfOption sync_options[] = {
+    {SYNC(into), .required = true, .path = true, .value_name = "FILE",
+     .help = "The SQLite mirror, which is made if need be"},
+    {SYNC(choice), .type = SF_OPTION_GROUP, .items = sf_object_choice_options},
+    {SYNC(lookback), .default_text = "10 minutes", .value_name = "SPAN",
+     .help = "How far before the cursor to look for late commits; a bare number is minutes"},
+    {POLICY(reconcile), .type = SF_OPTION_BOOL, .help = "Compare ids even where the counts agree"},
+    {SYNC(no_formulas), .type = SF_OPTION_BOOL,
+     .help = "Leave out formula fields, which must be read for every record each time"},
+    {POLICY(full_refresh), .type = SF_OPTION_BOOL, .help = "Start each object's table over"},
+    {SYNC(source), .type = SF_OPTION_GROUP, .items = sf_source_options},
+    {0},
+};
+
+static bool parse_lookback(Sync *self, GError **error)
+{
+    bool bare = g_regex_match_simple("^[0-9]+$", self->lookback, G_REGEX_RAW, 0);
+    g_autofree char *text = g_strconcat(self->lookback, bare ? " minutes" : "", NULL);
+
+    return sf_duration_parse(text, "lookback", &self->policy.lookback, error);
+}
+
+static bool sync_open(SfStep *step, GError **error)
+{
+    Sync *self = sf_step_state(step);
+
+    return parse_lookback(self, error) && sf_source_connect(&self->source, step, error);
+}
+
+static bool open_mirror(Sync *self, GError **error)
+{
+    SfOrg *org = self->source.reader.org;
+    const char *identity = *sf_org_id(org) ? sf_org_id(org) : sf_org_instance_url(org);
+
+    self->mirror = sf_mirror_open(self->into, identity, sf_org_context(org), error);
+    return self->mirror != NULL;
+}
+
+/* A mistyped name is refused before a new file is made. */
+static bool select_objects(Sync *self, GError **error)
+{
+    g_autoptr(GPtrArray) remembered = NULL;
+
+    if (g_file_test(self->into, G_FILE_TEST_EXISTS) &&
+        !(open_mirror(self, error) && (remembered = sf_mirror_objects(self->mirror, error))))
+        return false;
+    return sf_select_objects(self->source.reader.org, &self->choice, remembered, &self->selection,
+                             error) &&
+           (self->mirror || open_mirror(self, error));
+}
+
+static void report_vanished(Sync *self, SfRun *run)
+{
+    const GPtrArray *names = self->selection.vanished;
+    cJSON *list = sf_source_list(&self->source, "vanished_objects");
+
+    for (size_t i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        cJSON_AddItemToArray(list, cJSON_CreateString(name));
+        sf_log(run->context, SF_LOG_WARNING,
+               "%s has vanished from the org, or from this user's view; its table is kept", name);
+        run->incomplete |= self->selection.named;
+    }
+}
+
+static bool sync_object(Sync *self, const char *name, GError **error)
+{
+    SfSource *source = &self->source;
+    bool named = self->selection.named;
+    cJSON *entry = sf_source_add_object(source, name);
+    GError *cause = NULL;
+    g_autoptr(SfObjectInfo) object = sf_describe_uncached(source->reader.org, name, &cause);
+
+    if (!object)
+        return sf_source_fail(source, entry, named, cause, error);
+    g_autoptr(SfPlan) plan = sf_plan_for_object(object, !self->no_formulas);
+    const char *obstacle = sf_sync_obstacle(plan);
+    if (obstacle && !named) {
+        sf_source_skip(source, entry, obstacle);
+        return true;
+    }
+    sf_source_note_plan(source, entry, plan);
+    if (obstacle)
+        sf_fail_unreadable(name, obstacle, &cause);
+    else if (sf_sync_object(self->mirror, &source->reader, plan, &self->policy, entry, &cause))
+        sf_source_done(source, entry);
+    return !cause || sf_source_fail(source, entry, named, cause, error);
+}
+
+static bool sync_finish(SfStep *step, GError **error)
+{
+    Sync *self = sf_step_state(step);
+
+    if (!select_objects(self, error))
+        return false;
+    sf_source_note_skipped(&self->source, self->selection.skipped);
+    report_vanished(self, sf_step_host(step)->run);
+    for (size_t i = 0; i < self->selection.names->len; i++)
+        if (!sync_object(self, self->selection.names->pdata[i], error))
+            return false;
+    return sf_source_finish(&self->source, error);
+}
+
+static void sync_stop(SfStep *step, G_GNUC_UNUSED const GError *cause)
+{
+    Sync *self = sf_step_state(step);
+
+    sf_source_report(&self->source);
+}
+
+static void sync_free(SfStep *step)
+{
+    Sync *self = sf_step_state(step);
+
+    sf_mirror_free(self->mirror);
+    sf_selection_clear(&self->selection);
+    sf_source_clear(&self->source);
+}
+
+const SfStepType sf_salesforce_sync_step = {
+    .name = "salesforce_sync",
+    .help = "Brings a SQLite mirror of objects up to date",
+    .options = sync_options,
+    .state_size = sizeof(Sync),
+    .outputs = (const char *const[]){NULL},
+    .input = SF_INPUT_NONE,
+    .open = sync_open,
+    .finish = sync_finish,
+    .stop = sync_stop,
+    .free = sync_free,
+};
