@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "base/text.h"
+
 GQuark sf_error_quark(void)
 {
     return g_quark_from_static_string("sfbulk-error");
@@ -39,4 +41,14 @@ bool sf_fail_within(GError **error, const char *format, ...)
     va_end(arguments);
     g_prefix_error(error, "%s", context);
     return false;
+}
+
+bool sf_fail_unknown(GError **error, const char *kind, const char *name, const char *const *names)
+{
+    g_autofree char *quoted = sf_text_quote(sf_text(name));
+    g_autofree char *near = sf_suggest(name, names);
+    g_autofree char *valid = g_strjoinv(", ", (char **)names);
+
+    return sf_fail(error, SF_ERROR_SETTINGS, "unknown %s %s%s; valid %ss: %s", kind, quoted, near,
+                   kind, *names ? valid : "none");
 }

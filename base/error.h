@@ -27,3 +27,7 @@ bool sf_fail_errno(GError **error, SfErrorCode code, const char *format, ...) G_
 
 /* Puts context, such as "step read: ", before the message of a set `error`. Returns false. */
 bool sf_fail_within(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* SF_ERROR_SETTINGS for a `name` that is not among the NULL-terminated `names` of a `kind`, such as
+ * "step". The message gives the near one, and lists them. Returns false. */
+bool sf_fail_unknown(GError **error, const char *kind, const char *name, const char *const *names);

@@ -186,7 +186,7 @@ void *sf_option_add_item(const SfOption *list, void *settings)
 }
 
 /* cJSON has already made a double of a number, which is exact for small whole numbers only. */
-static char *scalar_text(const SfOption *option, const cJSON *value, GError **error)
+char *sf_option_text(const SfOption *option, const cJSON *value, GError **error)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
@@ -209,18 +209,33 @@ static char *scalar_text(const SfOption *option, const cJSON *value, GError **er
     return g_strdup(g_ascii_dtostr(digits, sizeof digits, value->valuedouble));
 }
 
+char *sf_option_place(const SfOption *option, const char *text, const char *folder)
+{
+    bool relative = option->path && *text && strcmp(text, "-") != 0 && !g_path_is_absolute(text);
+
+    return relative && folder ? g_build_filename(folder, text, NULL) : g_strdup(text);
+}
+
 static bool apply_scalar(const SfOption *option, void *settings, const cJSON *value,
                          const char *folder, GError **error)
 {
-    g_autofree char *text = scalar_text(option, value, error);
+    g_autofree char *text = sf_option_text(option, value, error);
 
     if (!text)
         return false;
-    if (option->path && folder && *text && strcmp(text, "-") != 0 && !g_path_is_absolute(text)) {
-        g_autofree char *joined = g_build_filename(folder, text, NULL);
-        return set_text(option, settings, joined, error);
-    }
-    return set_text(option, settings, text, error);
+    g_autofree char *placed = sf_option_place(option, text, folder);
+    return set_text(option, settings, placed, error);
+}
+
+static bool apply_member(const SfOption *option, void *settings, const cJSON *value,
+                         const char *folder, GError **error);
+
+static bool apply_entry(const SfOption *list, void *item, const cJSON *entry, const char *folder,
+                        GError **error)
+{
+    if (cJSON_IsArray(entry) && list->items[0].type == SF_OPTION_STRINGS)
+        return apply_member(list->items, item, entry, folder, error);
+    return sf_options_apply(list->items, item, entry, folder, error);
 }
 
 static bool apply_member(const SfOption *option, void *settings, const cJSON *value,
@@ -236,7 +251,7 @@ static bool apply_member(const SfOption *option, void *settings, const cJSON *va
         number++;
         if (option->type == SF_OPTION_LIST) {
             void *item = sf_option_add_item(option, settings);
-            if (!sf_options_apply(option->items, item, entry, folder, error))
+            if (!apply_entry(option, item, entry, folder, error))
                 return sf_fail_within(error, "%s, entry %zu: ", option->name, number);
         } else if (cJSON_IsNull(entry)) {
             g_ptr_array_add(MEMBER(GPtrArray *, settings, option), NULL);

@@ -55,8 +55,15 @@ bool sf_option_set(const SfOption *table, void *settings, const char *name, cons
 /* Appends an entry with defaults to the SF_OPTION_LIST `list`, and returns it, borrowed. */
 void *sf_option_add_item(const SfOption *list, void *settings);
 
+/* A single JSON value as the text that sets `option`. The caller frees it; NULL sets `error`. */
+char *sf_option_text(const SfOption *option, const cJSON *value, GError **error);
+
+/* `text`, joined to `folder` (which may be NULL) if it is a relative path. The caller frees it. */
+char *sf_option_place(const SfOption *option, const char *text, const char *folder);
+
 /* Sets every member of a JSON object; a null leaves the default. Relative paths are joined to
- * `folder` unless it is NULL. Unknown and repeated keys fail. */
+ * `folder` unless it is NULL. Unknown and repeated keys fail. Where the first of a list's `items`
+ * is a list of strings, an entry may be just that list. */
 bool sf_options_apply(const SfOption *table, void *settings, const cJSON *object,
                       const char *folder, GError **error);
 

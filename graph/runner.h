@@ -4,7 +4,7 @@
 
 #include "graph/transformation.h"
 
-/* In SF_RUN_CHECK it stops once the steps are open. Otherwise, whether it fails or not, it adds
+/* In SF_RUN_CHECK it stops once the steps are open. Otherwise, however the rows fare, it adds
  * an entry for each step to the list "steps" of `run->summary`, unless that is NULL:
  *
  *     {"name": "read", "type": "csv_input", "rows_in": 0, "rows_out": 9, "errors": 1,

@@ -38,11 +38,11 @@ extern const SfOption sf_hop_options[];
 
 typedef struct {
     char *name;
-    char *path;       /* its file, which messages name; NULL when it was built in code */
-    char *folder;     /* absolute: where relative paths start. NULL leaves them as they are. */
-    GStrv variables;  /* NAME=VALUE: the parameters given, and the defaults of the others */
-    GPtrArray *steps; /* of SfStepSpec */
-    GPtrArray *hops;  /* of SfHop */
+    char *path;            /* its file, which messages name; NULL when it was built in code */
+    char *folder;          /* absolute: where relative paths start. NULL leaves them as they are. */
+    GHashTable *variables; /* the parameters given, and the defaults of the others */
+    GPtrArray *steps;      /* of SfStepSpec */
+    GPtrArray *hops;       /* of SfHop */
 } SfTransformation;
 
 /* An empty one, to be built in code. The caller owns it. */
@@ -56,18 +56,35 @@ SfStepSpec *sf_transformation_add_step(SfTransformation *transformation, const c
 SfHop *sf_transformation_add_hop(SfTransformation *transformation, const char *from,
                                  const char *output, const char *to);
 
-/* Reads a JSON or .ktr file. `registry` lists the step types and ends with NULL. `parameters`,
- * which may be NULL, holds NAME=VALUE texts and ends with NULL. The caller owns the result. */
+/* Reads a JSON or .ktr file. `registry` lists the step types and ends with NULL. `parameters` maps
+ * names to values, is copied and may be NULL. The caller owns the result. */
 SfTransformation *sf_transformation_load(const char *path, const SfStepType *const *registry,
-                                         const char *const *parameters, GError **error);
+                                         GHashTable *parameters, GError **error);
 
-/* The same, from a document that stands for the file `path`. */
+/* The type with this name. NULL sets `error`, with the near name and the valid ones. */
+const SfStepType *sf_step_type_find(const SfStepType *const *registry, const char *name,
+                                    GError **error);
+
+/* Like sf_transformation_load, from a document that stands for the file `path`. */
 SfTransformation *sf_transformation_from_json(const cJSON *document, const char *path,
                                               const SfStepType *const *registry,
-                                              const char *const *parameters, GError **error);
+                                              GHashTable *parameters, GError **error);
+
+/* Copies each of `variables`, which maps names to values. */
+void sf_transformation_set_variables(SfTransformation *transformation, GHashTable *variables);
+
+/* Adds to `names` a copy of the name of each variable that a secret option uses. */
+void sf_transformation_list_secret_variables(const SfTransformation *transformation,
+                                             GPtrArray *names);
+
+/* Whether one of its steps runs other transformations. */
+bool sf_transformation_nests(const SfTransformation *transformation);
 
 /* The caller owns the copy. */
 SfTransformation *sf_transformation_copy(const SfTransformation *transformation);
+
+/* A copy whose steps are all literal, with their variables expanded. The caller owns it. */
+SfTransformation *sf_transformation_resolve(const SfTransformation *transformation, GError **error);
 
 /* A document that runs the same from any folder: variables have their values, paths are absolute,
  * and a secret is a `${NAME}`, never a value. The caller owns it. */

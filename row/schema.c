@@ -79,6 +79,33 @@ void sf_schema_add(SfSchema *schema, const SfField *field)
     schema->fields[schema->count++] = copy;
 }
 
+bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error)
+{
+    for (size_t i = 0; i < schema->count; i++)
+        if (strcmp(schema->fields[i].name, field->name) == 0)
+            return sf_fail(error, SF_ERROR_SETTINGS,
+                           "there is already a column \"%s\"; give one of them another name",
+                           field->name);
+    sf_schema_add(schema, field);
+    return true;
+}
+
+bool sf_schema_match(const SfSchema *a, const SfSchema *b, GError **error)
+{
+    for (size_t i = 0; a != b && i < MIN(a->count, b->count); i++) {
+        const SfField *first = &a->fields[i], *second = &b->fields[i];
+        if (first->type != second->type || strcmp(first->name, second->name) != 0)
+            return sf_fail(error, SF_ERROR_SETTINGS,
+                           "column %zu is \"%s\" (%s) in the first and \"%s\" (%s) in the second",
+                           i + 1, first->name, sf_type_names[first->type], second->name,
+                           sf_type_names[second->type]);
+    }
+    return a->count == b->count ||
+           sf_fail(error, SF_ERROR_SETTINGS, "only the %s has \"%s\"",
+                   a->count > b->count ? "first" : "second",
+                   a->count > b->count ? a->fields[b->count].name : b->fields[a->count].name);
+}
+
 int sf_schema_find(const SfSchema *schema, const char *name, GError **error)
 {
     int other_case = -1, other_cases = 0;

@@ -60,6 +60,13 @@ SfSchema *sf_schema_new_like(const SfSchema *schema);
 /* Appends a copy of `field`. Earlier pointers into `fields` become stale. */
 void sf_schema_add(SfSchema *schema, const SfField *field);
 
+/* The same, but a name that a column already has fails with SF_ERROR_SETTINGS. */
+bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error);
+
+/* Whether both have the same names and types, in the same order. If not, SF_ERROR_SETTINGS tells
+ * the first difference. */
+bool sf_schema_match(const SfSchema *a, const SfSchema *b, GError **error);
+
 /* The index of the column with this name, or else of the only one that has it in another letter
  * case. -1 sets SF_ERROR_SETTINGS, with the near name; `error` may be NULL. */
 int sf_schema_find(const SfSchema *schema, const char *name, GError **error);

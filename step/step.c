@@ -27,6 +27,16 @@ const SfStepType *sf_step_type(const SfStep *step)
     return step->type;
 }
 
+const char *sf_step_file(const SfStep *step)
+{
+    SfOption option;
+
+    return sf_option_find(step->type->options, "file", &option, NULL) &&
+                   option.type == SF_OPTION_STRING
+               ? G_STRUCT_MEMBER(char *, step->state, option.offset)
+               : NULL;
+}
+
 bool sf_step_open(SfStep *step, const SfStepHost *host, GError **error)
 {
     step->host = *host;
@@ -102,4 +112,9 @@ bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **er
 const char *sf_step_scratch_folder(const SfStep *step)
 {
     return step->host.run->folder ? step->host.run->folder : g_get_tmp_dir();
+}
+
+bool sf_step_finish_idle(G_GNUC_UNUSED SfStep *step, G_GNUC_UNUSED GError **error)
+{
+    return true;
 }

@@ -30,6 +30,8 @@ typedef struct {
     bool sends;
     /* `stop` is called even after its finish, as by a source that must learn of a later refusal. */
     bool stops_after_finish;
+    /* It runs other transformations, in folders inside its own. */
+    bool nests;
 
     /* Whether the hop from the step named `from` is a side input, such as a lookup table. Those
      * come first and have schemas of their own. May be NULL. */
@@ -73,6 +75,9 @@ typedef struct {
 SfStep *sf_step_new(const SfStepType *type, const char *name);
 const SfStepType *sf_step_type(const SfStep *step);
 
+/* The value of its option `file`, which a source reads and any other step writes; or NULL. */
+const char *sf_step_file(const SfStep *step);
+
 /* Checks required options, then opens. `host` is copied. */
 bool sf_step_open(SfStep *step, const SfStepHost *host, GError **error);
 
@@ -103,3 +108,6 @@ bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **er
 
 /* An existing folder for working files: the run folder, or else the system's. */
 const char *sf_step_scratch_folder(const SfStep *step);
+
+/* The `finish` of a step that has nothing left to do by then. */
+bool sf_step_finish_idle(SfStep *step, GError **error);

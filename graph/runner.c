@@ -1,0 +1,233 @@
+/* Opens the steps, runs them in order, and stops them after a failure. */
+#include "graph/node.h"
+
+static bool check_inputs(const SfNode *node, GError **error)
+{
+    const SfEdge *first = NULL;
+
+    if (node->inputs->len == 0 && node->spec->type->input == SF_INPUT_REQUIRED)
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s needs rows, but no hop leads to it",
+                       node->spec->type->name);
+    for (size_t i = 0; i < node->inputs->len; i++) {
+        const SfEdge *edge = node->inputs->pdata[i];
+        if (edge->side)
+            continue;
+        if (!first)
+            first = edge;
+        if (!sf_schema_match(first->schema, edge->schema, error))
+            return sf_fail_within(error,
+                                  "the rows from \"%s\" and \"%s\" must have the same columns "
+                                  "(select_values can make them so), but ",
+                                  first->hop->from, edge->hop->from);
+    }
+    return true;
+}
+
+static bool is_connected(void *data, const char *output)
+{
+    const SfNode *node = data;
+    const char *const *fixed = node->spec->type->outputs;
+    /* A step that names its outputs may ask before it has declared the first. */
+    const char *first = fixed                              ? fixed[0]
+                        : sf_step_output_count(node->step) ? sf_step_output_name(node->step, 0)
+                                                           : output;
+
+    for (size_t i = 0; i < node->edges->len; i++) {
+        const char *name = ((SfEdge *)node->edges->pdata[i])->hop->output;
+        if (g_strcmp0(name ? name : first, output) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool attach_error_edge(SfNode *node, SfEdge *edge, GError **error)
+{
+    edge->error_hop = sf_error_hop_new(edge->hop, sf_step_output_schema(node->step, 0), error);
+    if (!edge->error_hop)
+        return false;
+    edge->schema = sf_error_hop_schema(edge->error_hop);
+    g_ptr_array_add(node->error_edges, edge);
+    return true;
+}
+
+static bool attach_edge(SfNode *node, SfEdge *edge, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, node->output_count + 2);
+    const char *wanted = edge->hop->output;
+
+    for (size_t i = 0; i < node->output_count; i++) {
+        names[i] = sf_step_output_name(node->step, i);
+        if (wanted && strcmp(wanted, names[i]) != 0)
+            continue;
+        SfOutput *output = &node->outputs[i];
+        bool is_first = output->copied->len + output->dealt->len == 0;
+        output->passes_faults =
+            (is_first || output->passes_faults) && edge->to->spec->type->takes_faults;
+        edge->schema = sf_step_output_schema(node->step, i);
+        g_ptr_array_add(edge->hop->distribute ? output->dealt : output->copied, edge);
+        return true;
+    }
+    if (node->output_count == 0)
+        return sf_fail(error, SF_ERROR_SETTINGS, "it gives no rows, but a hop leads from it");
+    /* A step that sends has its own outputs for rows that fail. */
+    if (!node->spec->type->sends) {
+        if (strcmp(wanted, SF_ERROR_OUTPUT) == 0)
+            return attach_error_edge(node, edge, error);
+        names[node->output_count] = SF_ERROR_OUTPUT;
+    }
+    return sf_fail_unknown(error, "output", wanted, names);
+}
+
+/* A second hop between the same ends would double the rows. */
+static bool check_unique(const SfNode *node, size_t index, GError **error)
+{
+    const SfEdge *edge = node->edges->pdata[index];
+
+    for (size_t i = 0; i < index; i++) {
+        const SfEdge *other = node->edges->pdata[i];
+        if (other->to == edge->to &&
+            (other->schema == edge->schema || (other->error_hop && edge->error_hop)))
+            return sf_fail(error, SF_ERROR_SETTINGS, "the hop to \"%s\" is given twice",
+                           edge->hop->to);
+    }
+    return true;
+}
+
+static bool attach_edges(SfNode *node, GError **error)
+{
+    node->output_count = sf_step_output_count(node->step);
+    node->outputs = g_new0(SfOutput, node->output_count);
+    for (size_t i = 0; i < node->output_count; i++)
+        node->outputs[i] = (SfOutput){.copied = g_ptr_array_new(), .dealt = g_ptr_array_new()};
+    for (size_t i = 0; i < node->edges->len; i++)
+        if (!attach_edge(node, node->edges->pdata[i], error) || !check_unique(node, i, error))
+            return false;
+    for (size_t i = 0; node->error_edges->len && i < node->output_count; i++)
+        node->outputs[i].passes_faults = false;
+    return true;
+}
+
+static bool open_node(SfNode *node, GError **error)
+{
+    if (!check_inputs(node, error))
+        return false;
+    node->host_inputs = g_new0(SfStepInput, node->inputs->len);
+    for (size_t i = 0; i < node->inputs->len; i++) {
+        const SfEdge *edge = node->inputs->pdata[i];
+        node->host_inputs[i] = (SfStepInput){edge->hop->from, edge->schema, edge->side};
+    }
+    SfStepHost host = {
+        .run = node->graph->run,
+        .folder = node->folder,
+        .replayed = node->replayed,
+        .inputs = node->host_inputs,
+        .input_count = node->inputs->len,
+        .is_connected = is_connected,
+        .emit = sf_node_emit,
+        .data = node,
+    };
+    /* Checked apart, so that `stop` follows only a call of the step's own open. */
+    if (!sf_options_check(node->spec->type->options, sf_step_state(node->step), error))
+        return false;
+    node->state = SF_NODE_OPEN;
+    return sf_step_open(node->step, &host, error) && attach_edges(node, error);
+}
+
+static bool open_nodes(SfGraph *graph, GError **error)
+{
+    for (size_t i = 0; i < graph->order->len; i++)
+        if (!open_node(graph->order->pdata[i], error))
+            return sf_node_blame(graph->order->pdata[i]);
+    return true;
+}
+
+static bool finish_nodes(SfGraph *graph, GError **error)
+{
+    for (size_t i = 0; i < graph->order->len; i++)
+        if (!sf_node_finish(graph->order->pdata[i], error))
+            return false;
+    return true;
+}
+
+static void stop_nodes(SfGraph *graph, const GError *cause)
+{
+    for (size_t i = 0; i < graph->order->len; i++) {
+        const SfNode *node = graph->order->pdata[i];
+        if (node->state == SF_NODE_OPEN && node->spec->type->stop)
+            node->spec->type->stop(node->step, cause);
+    }
+}
+
+static cJSON *counts_of(const SfNode *node)
+{
+    const char *label = node->graph->scope->label;
+    g_autofree char *name =
+        label ? g_strconcat(label, "/", node->spec->name, NULL) : g_strdup(node->spec->name);
+    cJSON *counts = cJSON_CreateObject();
+
+    cJSON_AddStringToObject(counts, "name", name);
+    cJSON_AddStringToObject(counts, "type", node->spec->type->name);
+    cJSON_AddNumberToObject(counts, "rows_in", (double)node->rows_in);
+    cJSON_AddNumberToObject(counts, "rows_out", (double)node->rows_out);
+    cJSON_AddNumberToObject(counts, "errors", (double)node->errors);
+    cJSON *outputs = cJSON_AddObjectToObject(counts, "outputs");
+    for (size_t i = 0; i < node->output_count; i++)
+        cJSON_AddNumberToObject(outputs, sf_step_output_name(node->step, i),
+                                (double)node->outputs[i].rows);
+    return counts;
+}
+
+static void report_counts(const SfGraph *graph, cJSON *summary)
+{
+    cJSON *steps = cJSON_GetObjectItemCaseSensitive(summary, "steps");
+
+    if (!steps)
+        steps = cJSON_AddArrayToObject(summary, "steps");
+    for (size_t i = 0; i < graph->nodes->len; i++)
+        cJSON_AddItemToArray(steps, counts_of(graph->nodes->pdata[i]));
+}
+
+static bool run_graph(SfGraph *graph, GError **error)
+{
+    if (!sf_graph_plan(graph, error) || !open_nodes(graph, error))
+        return false;
+    if (graph->run->mode == SF_RUN_CHECK)
+        return true;
+    if (!sf_graph_claim_folders(graph, error))
+        return false;
+    bool finished = finish_nodes(graph, error);
+    if (graph->run->summary)
+        report_counts(graph, graph->run->summary);
+    return finished;
+}
+
+bool sf_scope_run(const SfScope *scope, SfRun *run, GError **error)
+{
+    g_auto(SfGraph) graph = {.scope = scope, .run = run};
+    GError *cause = NULL;
+
+    graph.resolved = sf_transformation_resolve(scope->transformation, error);
+    if (!graph.resolved)
+        return false;
+    if (run_graph(&graph, &cause))
+        return true;
+    stop_nodes(&graph, cause);
+    if (!g_error_matches(cause, SF_ERROR, SF_ERROR_STOPPED))
+        sf_transformation_blame(graph.resolved, graph.culprit ? graph.culprit->spec->name : NULL,
+                                &cause);
+    g_propagate_error(error, cause);
+    return false;
+}
+
+bool sf_transformation_run(const SfTransformation *transformation, SfRun *run, GError **error)
+{
+    return sf_scope_run(&(SfScope){.transformation = transformation, .folder = run->folder}, run,
+                        error);
+}
+
+const SfScope *sf_step_scope(const SfStep *step)
+{
+    const SfNode *node = sf_step_host(step)->data;
+
+    return node->graph->scope;
+}

@@ -1,0 +1,41 @@
+/* `${NAME}` in the options of a transformation. `$${` stands for a plain `${`. What a variable
+ * gives is never expanded again. */
+#pragma once
+
+#include "base/option.h"
+
+/* One pass of expansions. Start it as `{.parameters = table}`. */
+typedef struct {
+    GHashTable *parameters; /* consulted before the environment */
+    size_t inserted_bytes;  /* so far; there is a limit */
+} SfExpansion;
+
+/* The caller frees the result. NULL sets SF_ERROR_SETTINGS. */
+char *sf_expand(SfExpansion *expansion, const char *text, GError **error);
+
+/* Expands, in place, every text of an object of options. */
+bool sf_expand_options(SfExpansion *expansion, const SfOption *table, cJSON *options,
+                       GError **error);
+
+/* A text that expands to `text`. The caller frees it. */
+char *sf_escape(const char *text);
+
+/* Escapes, in place, every text in `json`. */
+void sf_escape_json(cJSON *json);
+
+/* Whether `text` is one or more `${NAME}` and nothing else. */
+bool sf_is_only_references(const char *text);
+
+/* Adds to `names` a copy of the name of each variable that `text` uses. */
+void sf_list_references(const char *text, GPtrArray *names);
+
+/* May change `value`, a single value of `option`. */
+typedef bool (*SfValueVisitor)(const SfOption *option, cJSON *value, void *data, GError **error);
+
+/* Visits each value that is not null in an object of options, those in lists too. Errors, among
+ * them an unknown key, say where in the object they arose. */
+bool sf_visit_options(const SfOption *table, cJSON *options, SfValueVisitor visit, void *data,
+                      GError **error);
+
+/* Makes `value` a copy of `text`, whatever single value it was. */
+void sf_set_json_text(cJSON *value, const char *text);

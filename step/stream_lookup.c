@@ -1,0 +1,365 @@
+/* While the table fits in memory, rows are answered as they come. Otherwise they wait on disk for a
+ * sort-merge join, and leave in the same order. */
+#include "row/join.h"
+#include "row/spool.h"
+#include "step/literals.h"
+#include "step/rewriter.h"
+#include "step/steps.h"
+
+#define STORAGE_BLOCK_BYTES 256
+
+typedef struct {
+    char *stream_field, *lookup_field;
+
+    size_t stream_column;
+    SfCast *cast; /* to the type of the table's column; NULL if they are alike */
+} Key;
+
+typedef struct {
+    char *name, *rename, *default_text;
+
+    SfLiteralReader *reader;
+    SfValue fallback;
+} Wanted;
+
+typedef struct {
+    char *from;
+    GPtrArray *keys, *values;
+    bool must_match, match_nulls;
+    int64_t memory_bytes;
+
+    const SfSchema *input;
+    SfSchema *table_schema; /* the keys, then the values */
+    size_t *table_columns;  /* where those are in the rows of `from` */
+    SfSortKey *sort_keys;
+    SfValue *scratch;
+    GStringChunk *key_storage;
+    SfSortPlan plan;
+    SfSorter *table;
+    bool sealed;
+    SfJoin *join;         /* NULL while the table is in memory */
+    SfSpool *waiting;     /* with a join, the rows to be answered */
+    const SfValue *found; /* and its answer for the row in hand */
+    SfRewriter *rewriter;
+} StreamLookup;
+
+static const SfOption key_options[] = {
+    {.name = "stream_field",
+     .offset = offsetof(Key, stream_field),
+     .required = true,
+     .help = "The column of the incoming rows"},
+    {.name = "lookup_field",
+     .offset = offsetof(Key, lookup_field),
+     .help = "The table's column that must equal it; by default the one of the same name"},
+    {0},
+};
+
+static const SfOption wanted_options[] = {
+    {.name = "name",
+     .offset = offsetof(Wanted, name),
+     .required = true,
+     .help = "The table's column"},
+    {.name = "rename", .offset = offsetof(Wanted, rename), .help = "Its name in the rows"},
+    {.name = "default",
+     .offset = offsetof(Wanted, default_text),
+     .help = "Its value where nothing matches; unset is null"},
+    {0},
+};
+
+static const SfOption stream_lookup_options[] = {
+    {.name = "from",
+     .offset = offsetof(StreamLookup, from),
+     .required = true,
+     .help = "The step whose rows are the table; it needs a hop to this one"},
+    {.name = "keys",
+     .type = SF_OPTION_LIST,
+     .offset = offsetof(StreamLookup, keys),
+     .items = key_options,
+     .item_size = sizeof(Key),
+     .help = "What must be equal; of several matching rows, the last wins"},
+    {.name = "values",
+     .type = SF_OPTION_LIST,
+     .offset = offsetof(StreamLookup, values),
+     .items = wanted_options,
+     .item_size = sizeof(Wanted),
+     .help = "The columns to add"},
+    {.name = "must_match",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(StreamLookup, must_match),
+     .help = "A row that matches nothing is an error, for the error hop"},
+    {.name = "match_nulls",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(StreamLookup, match_nulls),
+     .help = "A null key matches a null key, as in PDI"},
+    {.name = "memory_bytes",
+     .type = SF_OPTION_INT64,
+     .offset = offsetof(StreamLookup, memory_bytes),
+     .default_text = "8388608",
+     .min = 1,
+     .max = INT32_MAX,
+     .help = "Memory for the table; a larger one is joined on disk"},
+    {0},
+};
+
+static bool stream_lookup_is_side_input(SfStep *step, const char *from)
+{
+    const StreamLookup *self = sf_step_state(step);
+
+    return g_strcmp0(self->from, from) == 0;
+}
+
+/* The row's keys in the table's types, valid until the next call; NULL if they can match nothing.
+ */
+static const SfValue *keys_of(StreamLookup *self, const SfValue *row)
+{
+    g_string_chunk_clear(self->key_storage);
+    for (size_t i = 0; i < self->keys->len; i++) {
+        const Key *key = self->keys->pdata[i];
+        SfValue *value = &self->scratch[i];
+        *value = row[key->stream_column];
+        if ((key->cast && sf_cast_value(key->cast, value, self->key_storage, value)) ||
+            (value->state == SF_VALUE_NULL && !self->match_nulls))
+            return NULL;
+    }
+    return self->scratch;
+}
+
+static const SfValue *find_in_memory(StreamLookup *self, const SfValue *row)
+{
+    const SfValue *keys = keys_of(self, row);
+    const SfValue *match = keys ? sf_sorter_find(self->table, keys) : NULL;
+
+    return match ? match + self->keys->len : NULL;
+}
+
+static void note_no_match(StreamLookup *self)
+{
+    const char *column = self->keys->len ? ((Key *)self->keys->pdata[0])->stream_field : NULL;
+    g_autofree char *message =
+        g_strdup_printf("%s: no row of \"%s\" has this key", column ? column : "keys", self->from);
+
+    sf_rewriter_fault(self->rewriter, (SfFault){"NO_MATCH", column, .message = message});
+}
+
+static void answer_row(void *state, const SfValue *in, SfValue *out)
+{
+    StreamLookup *self = state;
+    const SfValue *found = self->join ? self->found : find_in_memory(self, in);
+
+    for (size_t i = 0; i < self->input->count; i++)
+        *out++ = in[i];
+    for (size_t i = 0; i < self->values->len; i++)
+        *out++ = found ? found[i] : ((Wanted *)self->values->pdata[i])->fallback;
+    if (!found && self->must_match)
+        note_no_match(self);
+}
+
+/* The result is borrowed from `side`. */
+static const SfField *add_table_column(StreamLookup *self, const SfSchema *side, const char *name,
+                                       GError **error)
+{
+    int column = sf_schema_find(side, name, error);
+
+    if (column < 0) {
+        sf_fail_within(error, "in the rows of \"%s\", ", self->from);
+        return NULL;
+    }
+    self->table_columns[self->table_schema->count] = (size_t)column;
+    sf_schema_add(self->table_schema, &side->fields[column]);
+    return &side->fields[column];
+}
+
+static bool open_key(StreamLookup *self, Key *key, const SfSchema *side, GError **error)
+{
+    const char *name = sf_text(key->lookup_field).length ? key->lookup_field : key->stream_field;
+    int column = sf_schema_find(self->input, key->stream_field, error);
+    const SfField *field = column < 0 ? NULL : add_table_column(self, side, name, error);
+
+    if (!field)
+        return false;
+    key->stream_column = (size_t)column;
+    if (field->type == self->input->fields[column].type)
+        return true;
+    key->cast = sf_cast_new(&self->input->fields[column], field, error);
+    return key->cast != NULL;
+}
+
+static bool open_value(StreamLookup *self, Wanted *wanted, const SfSchema *side, SfSchema *output,
+                       GError **error)
+{
+    const SfField *source = add_table_column(self, side, wanted->name, error);
+
+    if (!source)
+        return false;
+    SfField field = *source;
+    if (sf_text(wanted->rename).length)
+        field.name = wanted->rename;
+    wanted->reader = sf_literal_reader_new(&field, error);
+    return wanted->reader &&
+           sf_literal_read(wanted->reader, wanted->default_text, &wanted->fallback, error) &&
+           sf_schema_add_new(output, &field, error);
+}
+
+static bool check_inputs(const StreamLookup *self, const SfStepHost *host, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, host->input_count + 1);
+
+    for (size_t i = 0; i < host->input_count; i++)
+        names[i] = host->inputs[i].from;
+    if (!host->inputs[0].side) {
+        sf_fail_unknown(error, "input", self->from, names);
+        return sf_fail_within(error, "from must name a step that has a hop to this one: ");
+    }
+    return (host->input_count > 1 && !host->inputs[1].side) ||
+           sf_fail(error, SF_ERROR_SETTINGS,
+                   "it needs one hop from \"%s\", for the table, and one from another step, for "
+                   "the rows to look up",
+                   self->from);
+}
+
+static void make_table(SfStep *step)
+{
+    StreamLookup *self = sf_step_state(step);
+
+    self->sort_keys = g_new0(SfSortKey, self->keys->len);
+    for (size_t i = 0; i < self->keys->len; i++)
+        self->sort_keys[i].column = i;
+    self->plan = (SfSortPlan){
+        .schema = self->table_schema,
+        .keys = self->sort_keys,
+        .key_count = self->keys->len,
+        .keep = SF_KEEP_LAST,
+        .memory_bytes = (size_t)self->memory_bytes,
+        .folder = sf_step_scratch_folder(step),
+        .context = sf_step_host(step)->run->context,
+    };
+    self->table = sf_sorter_new(self->plan);
+    self->scratch = g_new0(SfValue, self->table_schema->count + 1);
+    self->key_storage = g_string_chunk_new(STORAGE_BLOCK_BYTES);
+}
+
+static bool stream_lookup_open(SfStep *step, GError **error)
+{
+    StreamLookup *self = sf_step_state(step);
+    const SfSchema *side = sf_step_host(step)->inputs[0].schema;
+
+    if (!check_inputs(self, sf_step_host(step), error))
+        return false;
+    self->input = sf_step_input_schema(step);
+    self->table_schema = sf_schema_new();
+    self->table_columns = g_new0(size_t, self->keys->len + self->values->len);
+    g_autoptr(SfSchema) output = sf_schema_copy(self->input);
+    for (size_t i = 0; i < self->keys->len; i++)
+        if (!open_key(self, self->keys->pdata[i], side, error))
+            return sf_fail_within(error, "keys, entry %zu: ", i + 1);
+    for (size_t i = 0; i < self->values->len; i++)
+        if (!open_value(self, self->values->pdata[i], side, output, error))
+            return sf_fail_within(error, "values, entry %zu: ", i + 1);
+    make_table(step);
+    self->rewriter = sf_rewriter_new(step, g_steal_pointer(&output), answer_row);
+    return true;
+}
+
+static bool add_to_table(StreamLookup *self, const SfBatch *batch, GError **error)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        for (size_t j = 0; j < self->table_schema->count; j++)
+            self->scratch[j] = batch->rows[i].values[self->table_columns[j]];
+        if (!sf_sorter_add(self->table, self->scratch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool seal_table(StreamLookup *self, GError **error)
+{
+    self->sealed = true;
+    if (!sf_sorter_seal(self->table, error))
+        return false;
+    if (!sf_sorter_has_spilled(self->table))
+        return true;
+    self->join = sf_join_new(self->table, self->plan);
+    self->waiting = sf_spool_new(self->plan.folder, self->input, error);
+    return self->waiting != NULL;
+}
+
+static bool stream_lookup_push(SfStep *step, size_t input, const SfBatch *batch, GError **error)
+{
+    StreamLookup *self = sf_step_state(step);
+
+    if (input == 0)
+        return add_to_table(self, batch, error);
+    if (!self->sealed && !seal_table(self, error))
+        return false;
+    if (!self->join)
+        return sf_rewriter_push(self->rewriter, batch, error);
+    for (size_t i = 0; i < batch->count; i++)
+        if (!sf_spool_add(self->waiting, &batch->rows[i], error) ||
+            !sf_join_ask(self->join, keys_of(self, batch->rows[i].values), error))
+            return false;
+    return true;
+}
+
+/* A row at a time, since an answer lasts only until the next. */
+static bool answer_waiting(StreamLookup *self, GError **error)
+{
+    SfBatch batch;
+
+    if (!sf_join_run(self->join, error) || !sf_spool_rewind(self->waiting, error))
+        return false;
+    do {
+        if (!sf_spool_read(self->waiting, &batch, error))
+            return false;
+        for (size_t i = 0; i < batch.count; i++)
+            if (!sf_join_next(self->join, &self->found, error) ||
+                !sf_rewriter_push(self->rewriter, &(SfBatch){&batch.rows[i], 1}, error))
+                return false;
+    } while (batch.count > 0);
+    return true;
+}
+
+static void release_rows(StreamLookup *self)
+{
+    g_clear_pointer(&self->waiting, sf_spool_free);
+    g_clear_pointer(&self->join, sf_join_free);
+    g_clear_pointer(&self->table, sf_sorter_free);
+}
+
+static bool stream_lookup_finish(SfStep *step, GError **error)
+{
+    StreamLookup *self = sf_step_state(step);
+    bool answered = !self->join || answer_waiting(self, error);
+
+    release_rows(self);
+    return answered;
+}
+
+static void stream_lookup_free(SfStep *step)
+{
+    StreamLookup *self = sf_step_state(step);
+
+    release_rows(self);
+    for (size_t i = 0; i < self->keys->len; i++)
+        sf_cast_free(((Key *)self->keys->pdata[i])->cast);
+    for (size_t i = 0; i < self->values->len; i++)
+        sf_literal_reader_free(((Wanted *)self->values->pdata[i])->reader);
+    sf_rewriter_free(self->rewriter);
+    g_clear_pointer(&self->key_storage, g_string_chunk_free);
+    sf_schema_free(self->table_schema);
+    g_free(self->table_columns);
+    g_free(self->sort_keys);
+    g_free(self->scratch);
+}
+
+const SfStepType sf_stream_lookup_step = {
+    .name = "stream_lookup",
+    .help = "Adds columns from the matching row of another step, using the disk if need be",
+    .options = stream_lookup_options,
+    .state_size = sizeof(StreamLookup),
+    .outputs = (const char *const[]){"main", NULL},
+    .is_side_input = stream_lookup_is_side_input,
+    .open = stream_lookup_open,
+    .push = stream_lookup_push,
+    .finish = stream_lookup_finish,
+    .free = stream_lookup_free,
+};
