@@ -6,7 +6,7 @@ void sf_log(const SfContext *context, SfLogLevel level, const char *format, ...)
 {
     va_list arguments;
 
-    while (context->parent)
+    while (context->parent && !context->muted)
         context = context->parent;
     if (!context->log || level > context->level)
         return;

@@ -13,7 +13,7 @@ struct SfFile {
     int descriptor;
 };
 
-static bool is_stream(const char *path)
+bool sf_path_is_stream(const char *path)
 {
     struct stat status;
 
@@ -27,7 +27,7 @@ SfFile *sf_file_create(const char *path, GError **error)
     g_autoptr(SfFile) file = g_new0(SfFile, 1);
 
     file->path = g_strdup(path);
-    if (is_stream(path)) {
+    if (sf_path_is_stream(path)) {
         file->descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
         file->partial = g_strconcat(path, ".partial", NULL);

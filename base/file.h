@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* Whether `path` names a device, a pipe or the like, and so is written directly. */
+bool sf_path_is_stream(const char *path);
+
 /* A file that appears whole or not at all, mode 0600. One thread at a time. */
 typedef struct SfFile SfFile;
 

@@ -15,12 +15,7 @@ static bool park(SfEdge *edge, const SfBatch *batch, GError **error)
 {
     if (!edge->spool)
         edge->spool = sf_spool_new(sf_step_scratch_folder(edge->to->step), edge->schema, error);
-    if (!edge->spool)
-        return false;
-    for (size_t i = 0; i < batch->count; i++)
-        if (!sf_spool_add(edge->spool, &batch->rows[i], error))
-            return false;
-    return true;
+    return edge->spool && sf_spool_add_batch(edge->spool, batch, error);
 }
 
 static bool deliver(SfEdge *edge, const SfBatch *batch, GError **error)

@@ -1,4 +1,5 @@
 /* From the model to steps that are ready to be opened. */
+#include "base/file.h"
 #include "graph/node.h"
 
 bool sf_node_blame(const SfNode *node)
@@ -77,7 +78,8 @@ static bool add_node(SfGraph *graph, const SfStepSpec *spec, GError **error)
     g_ptr_array_add(graph->nodes, node);
     return (apply_connection(node->step, graph->run->connection, error) &&
             sf_options_apply(spec->type->options, sf_step_state(node->step), spec->options,
-                             graph->resolved->folder, error)) ||
+                             graph->resolved->folder, error) &&
+            sf_options_check(spec->type->options, sf_step_state(node->step), error)) ||
            sf_node_blame(node);
 }
 
@@ -194,7 +196,7 @@ static char *sole_use_of(const SfNode *node)
         return NULL;
     if (node->spec->type->input == SF_INPUT_NONE)
         return strcmp(file, "-") == 0 ? g_strdup("read standard input") : NULL;
-    if (strcmp(file, "-") == 0 || g_str_has_prefix(file, "/dev/"))
+    if (strcmp(file, "-") == 0 || sf_path_is_stream(file))
         return NULL;
     g_autofree char *path = g_canonicalize_filename(file, NULL);
     return g_strconcat("write ", path, NULL);

@@ -119,16 +119,13 @@ static bool open_node(SfNode *node, GError **error)
     SfStepHost host = {
         .run = node->graph->run,
         .folder = node->folder,
-        .replayed = node->replayed,
+        .replayed = node->replayed || node->graph->scope->replayed,
         .inputs = node->host_inputs,
         .input_count = node->inputs->len,
         .is_connected = is_connected,
         .emit = sf_node_emit,
         .data = node,
     };
-    /* Checked apart, so that `stop` follows only a call of the step's own open. */
-    if (!sf_options_check(node->spec->type->options, sf_step_state(node->step), error))
-        return false;
     node->state = SF_NODE_OPEN;
     return sf_step_open(node->step, &host, error) && attach_edges(node, error);
 }
@@ -153,8 +150,10 @@ static void stop_nodes(SfGraph *graph, const GError *cause)
 {
     for (size_t i = 0; i < graph->order->len; i++) {
         const SfNode *node = graph->order->pdata[i];
-        if (node->state == SF_NODE_OPEN && node->spec->type->stop)
-            node->spec->type->stop(node->step, cause);
+        const SfStepType *type = node->spec->type;
+        if (type->stop && (node->state == SF_NODE_OPEN ||
+                           (node->state == SF_NODE_FINISHED && type->stops_after_finish)))
+            type->stop(node->step, cause);
     }
 }
 
@@ -201,7 +200,8 @@ static bool run_graph(SfGraph *graph, GError **error)
     return finished;
 }
 
-bool sf_scope_run(const SfScope *scope, SfRun *run, GError **error)
+static bool carry_out(const SfScope *scope, SfRun *run, bool (*work)(SfGraph *, GError **),
+                      GError **error)
 {
     g_auto(SfGraph) graph = {.scope = scope, .run = run};
     GError *cause = NULL;
@@ -209,7 +209,7 @@ bool sf_scope_run(const SfScope *scope, SfRun *run, GError **error)
     graph.resolved = sf_transformation_resolve(scope->transformation, error);
     if (!graph.resolved)
         return false;
-    if (run_graph(&graph, &cause))
+    if (work(&graph, &cause))
         return true;
     stop_nodes(&graph, cause);
     if (!g_error_matches(cause, SF_ERROR, SF_ERROR_STOPPED))
@@ -217,6 +217,17 @@ bool sf_scope_run(const SfScope *scope, SfRun *run, GError **error)
                                 &cause);
     g_propagate_error(error, cause);
     return false;
+}
+
+bool sf_scope_run(const SfScope *scope, SfRun *run, GError **error)
+{
+    return carry_out(scope, run, run_graph, error);
+}
+
+bool sf_transformation_validate(const SfTransformation *transformation, GError **error)
+{
+    return carry_out(&(SfScope){.transformation = transformation}, &(SfRun){0}, sf_graph_plan,
+                     error);
 }
 
 bool sf_transformation_run(const SfTransformation *transformation, SfRun *run, GError **error)

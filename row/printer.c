@@ -28,15 +28,18 @@ SfRowPrinter *sf_row_printer_new(const SfSchema *schema, GError **error)
     return g_steal_pointer(&printer);
 }
 
-SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value)
+SfText sf_row_printer_value(SfRowPrinter *printer, size_t column, const SfValue *value)
 {
     GString *text = printer->columns[column].text;
 
-    if (value->source.data)
-        return value->source;
     g_string_truncate(text, 0);
     sf_converter_write(printer->columns[column].converter, value, text);
     return (SfText){text->str, text->len};
+}
+
+SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value)
+{
+    return value->source.data ? value->source : sf_row_printer_value(printer, column, value);
 }
 
 void sf_row_printer_free(SfRowPrinter *printer)

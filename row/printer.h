@@ -9,6 +9,9 @@ typedef struct SfRowPrinter SfRowPrinter;
 /* The caller owns the result, which keeps nothing of `schema`; NULL sets `error`. */
 SfRowPrinter *sf_row_printer_new(const SfSchema *schema, GError **error);
 
+/* By the field, whatever it was read from. It lasts until the next call for the same column. */
+SfText sf_row_printer_value(SfRowPrinter *printer, size_t column, const SfValue *value);
+
 /* Empty for a null. It borrows from `value`, or lasts until the next call for the same column. */
 SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value);
 

@@ -185,11 +185,8 @@ static bool merge_newest(SfSorter *sorter, size_t count, GError **error)
     if (!spool)
         return false;
     do {
-        if (!read_merged(sorter, first, &batch, error))
+        if (!read_merged(sorter, first, &batch, error) || !sf_spool_add_batch(spool, &batch, error))
             return false;
-        for (size_t i = 0; i < batch.count; i++)
-            if (!sf_spool_add(spool, &batch.rows[i], error))
-                return false;
     } while (batch.count > 0);
     g_array_set_size(sorter->runs, (unsigned)first);
     return add_run(sorter, g_steal_pointer(&spool), level, error);

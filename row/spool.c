@@ -187,6 +187,14 @@ static void free_memory(SfSpool *spool)
     g_clear_pointer(&spool->values, g_free);
 }
 
+bool sf_spool_add_batch(SfSpool *spool, const SfBatch *batch, GError **error)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (!sf_spool_add(spool, &batch->rows[i], error))
+            return false;
+    return true;
+}
+
 bool sf_spool_rewind(SfSpool *spool, GError **error)
 {
     if (!spool->reading && spool->chunk && spool->chunk->len > sizeof(size_t) &&

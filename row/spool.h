@@ -11,6 +11,7 @@ typedef struct SfSpool SfSpool;
 SfSpool *sf_spool_new(const char *folder, const SfSchema *schema, GError **error);
 
 bool sf_spool_add(SfSpool *spool, const SfRow *row, GError **error);
+bool sf_spool_add_batch(SfSpool *spool, const SfBatch *batch, GError **error);
 
 /* Ends the writing, frees its memory and goes to the first row. May be called again. */
 bool sf_spool_rewind(SfSpool *spool, GError **error);

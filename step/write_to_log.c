@@ -72,7 +72,7 @@ static void log_row(SfStep *step, const SfRow *row)
         g_string_append(line, i ? ", " : ": ");
         if (self->header)
             g_string_append_printf(line, "%s = ", schema->fields[column].name);
-        sf_string_append(line, sf_row_printer_cell(self->printer, column, &row->values[column]));
+        sf_string_append(line, sf_row_printer_value(self->printer, column, &row->values[column]));
     }
     sf_log(sf_step_host(step)->run->context, self->level, "%s, row %" PRId64 "%s",
            sf_step_name(step), ++self->logged, line->str);

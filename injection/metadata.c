@@ -1,0 +1,64 @@
+#include "injection/metadata.h"
+
+#include "injection/keys.h"
+#include "injection/registry.h"
+
+static SfTransformation *fill_template(void *data, size_t entry, GError **error)
+{
+    const SfMetadata *metadata = data;
+    g_autoptr(SfTransformation) filled = sf_transformation_copy(metadata->template);
+
+    return sf_inject_entry(filled, metadata->items->pdata[entry], error) ? g_steal_pointer(&filled)
+                                                                         : NULL;
+}
+
+static bool list_entries(SfMetadata *metadata, GError **error)
+{
+    cJSON *item;
+
+    if (!cJSON_IsArray(metadata->document))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "metadata is a list, in [ ], with one entry for each job");
+    if (cJSON_GetArraySize(metadata->document) > SF_MOST_ENTRIES)
+        return sf_fail(error, SF_ERROR_SETTINGS, "it has more than the limit of %d entries",
+                       SF_MOST_ENTRIES);
+    cJSON_ArrayForEach (item, metadata->document) {
+        size_t entry = metadata->items->len;
+        g_ptr_array_add(metadata->items, item);
+        g_ptr_array_add(metadata->names, g_strdup_printf("entry-%03zu", entry + 1));
+        g_autoptr(SfTransformation) filled = fill_template(metadata, entry, error);
+        if (!filled)
+            return sf_fail_within(error, "entry %zu: ", entry + 1);
+    }
+    return true;
+}
+
+SfMetadata *sf_metadata_load(const char *template_path, const char *metadata_path,
+                             GHashTable *parameters, GError **error)
+{
+    g_autoptr(SfMetadata) metadata = g_new0(SfMetadata, 1);
+
+    metadata->items = g_ptr_array_new();
+    metadata->names = g_ptr_array_new_with_free_func(g_free);
+    metadata->entries = (SfEntries){metadata->names, fill_template, {.data = metadata}};
+    metadata->template = sf_transformation_load(template_path, sf_step_registry, parameters, error);
+    if (metadata->template)
+        metadata->document = sf_json_load(metadata_path, error);
+    if (!metadata->document)
+        return NULL;
+    if (list_entries(metadata, error))
+        return g_steal_pointer(&metadata);
+    sf_fail_within(error, "%s: ", metadata_path);
+    return NULL;
+}
+
+void sf_metadata_free(SfMetadata *metadata)
+{
+    if (!metadata)
+        return;
+    g_ptr_array_unref(metadata->names);
+    g_ptr_array_unref(metadata->items);
+    cJSON_Delete(metadata->document);
+    sf_transformation_free(metadata->template);
+    g_free(metadata);
+}
