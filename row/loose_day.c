@@ -170,8 +170,7 @@ const SfRefusal *sf_scan_day(SfScan *scan, SfDateOrder order, int64_t *days)
     const SfRefusal *refusal = scan_date(scan, order, &date);
     if (refusal)
         return refusal;
-    if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1 ||
-        date.day > sf_days_in_month(date.year, date.month))
+    if (!sf_is_calendar_day(date.year, date.month, date.day))
         return &no_such_day;
     *days = sf_days_from_civil(date.year, date.month, date.day);
     return weekday < 0 || weekday == sf_weekday(*days) ? NULL : &wrong_weekday;

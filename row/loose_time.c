@@ -95,6 +95,43 @@ static bool find_clock(SfScan *scan)
     return true;
 }
 
+/* The number in `width` digits at `at`, or a negative one if any is no digit. */
+static inline int fixed_digits(const char *at, int width)
+{
+    int sum = 0;
+
+    for (int i = 0; i < width; i++)
+        sum = sf_is_digit(at[i]) ? sum * 10 + (at[i] - '0') : -1000;
+    return sum;
+}
+
+/* Most text is just as Salesforce writes it: 2024-03-05, or that with T14:30:15Z or T14:30:15.250Z.
+ * False leaves all else, faults too, to the general reader. */
+static bool read_clean(SfText text, SfTime *time)
+{
+    const char *at = text.data;
+    bool is_day = text.length == strlen("2024-03-05");
+    bool has_millis = text.length == strlen("2024-03-05T14:30:15.250Z") && at[19] == '.';
+
+    if (!is_day && !has_millis && text.length != strlen("2024-03-05T14:30:15Z"))
+        return false;
+    int year = fixed_digits(at, 4), month = fixed_digits(at + 5, 2), day = fixed_digits(at + 8, 2);
+    if (at[4] != '-' || at[7] != '-' || !sf_is_calendar_day(year, month, day))
+        return false;
+    *time = (SfTime){sf_days_from_civil(year, month, day) * SF_SECONDS_PER_DAY, .is_day = is_day};
+    if (is_day)
+        return true;
+
+    int hour = fixed_digits(at + 11, 2), minute = fixed_digits(at + 14, 2);
+    int second = fixed_digits(at + 17, 2), millis = has_millis ? fixed_digits(at + 20, 3) : 0;
+    if (at[10] != 'T' || at[13] != ':' || at[16] != ':' || at[text.length - 1] != 'Z' ||
+        (hour | minute | second | millis) < 0 || hour > 23 || minute > 59 || second > 59)
+        return false;
+    time->seconds += hour * 3600 + minute * 60 + second;
+    time->nanos = millis * SF_NANOS_PER_MILLI;
+    return true;
+}
+
 static const SfRefusal *read_written(const SfLoose *loose, SfText text, Written *written)
 {
     SfScan scan = sf_scan(sf_text_trim(text));
@@ -190,8 +227,10 @@ static bool is_abbreviation(SfText text)
 const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
 {
     Written written;
-    const SfRefusal *refusal = read_written(loose, text, &written);
 
+    if (read_clean(text, day) && day->is_day)
+        return NULL;
+    const SfRefusal *refusal = read_written(loose, text, &written);
     if (refusal)
         return refusal;
     /* Which zone is meant cannot change the day, but what stands in its place must be one. */
@@ -206,8 +245,10 @@ const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
 const SfRefusal *sf_loose_instant(SfLoose *loose, SfText text, SfTime *instant)
 {
     Written written;
-    const SfRefusal *refusal = read_written(loose, text, &written);
 
+    if (read_clean(text, instant) && !(instant->is_day && loose->zone))
+        return NULL;
+    const SfRefusal *refusal = read_written(loose, text, &written);
     return refusal ? refusal : place(loose, &written, instant);
 }
 

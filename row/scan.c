@@ -23,31 +23,16 @@ SfText sf_scan_letters(SfScan *scan)
     return (SfText){start, (size_t)(scan->at - start)};
 }
 
-gunichar sf_scan_symbol(SfScan *scan)
+gunichar sf_scan_wide_symbol(SfScan *scan)
 {
-    guchar first = (guchar)sf_scan_peek(scan);
-
-    if (first < 0x80) {
-        scan->at += first != 0;
-        return first;
-    }
     gunichar symbol = g_utf8_get_char_validated(scan->at, (gssize)sf_scan_left(scan));
+
     if (!g_unichar_validate(symbol))
         return 0;
     scan->at = g_utf8_next_char(scan->at);
     if (g_unichar_type(symbol) == G_UNICODE_SPACE_SEPARATOR)
         return ' ';
     return symbol == U'’' ? '\'' : symbol;
-}
-
-bool sf_scan_this_symbol(SfScan *scan, gunichar symbol)
-{
-    SfScan ahead = *scan;
-
-    if (sf_scan_symbol(&ahead) != symbol)
-        return false;
-    *scan = ahead;
-    return true;
 }
 
 bool sf_scan_spaces(SfScan *scan)

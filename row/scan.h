@@ -10,6 +10,12 @@ typedef struct {
     const char *at, *end;
 } SfScan;
 
+/* g_ascii_isdigit looks in a table, which costs two loads. */
+static inline bool sf_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static inline SfScan sf_scan(SfText text)
 {
     const char *start = text.length ? text.data : "";
@@ -35,7 +41,7 @@ static inline char sf_scan_peek(const SfScan *scan)
 
 static inline bool sf_scan_at_digit(const SfScan *scan)
 {
-    return scan->at < scan->end && *scan->at >= '0' && *scan->at <= '9';
+    return scan->at < scan->end && sf_is_digit(*scan->at);
 }
 
 static inline bool sf_scan_char(SfScan *scan, char c)
@@ -61,20 +67,23 @@ static inline bool sf_scan_text(SfScan *scan, SfText text)
 /* All the digits that come next, if any. */
 static inline SfText sf_scan_digits(SfScan *scan)
 {
-    const char *start = scan->at;
+    const char *start = scan->at, *at = start;
 
-    while (sf_scan_at_digit(scan))
-        scan->at++;
-    return (SfText){start, (size_t)(scan->at - start)};
+    while (at < scan->end && sf_is_digit(*at))
+        at++;
+    scan->at = at;
+    return (SfText){start, (size_t)(at - start)};
 }
 
 /* Reads up to `most` digits, which is at most 9, and returns how many there were. */
 static inline int sf_scan_int(SfScan *scan, int most, int *value)
 {
-    int count = 0, sum = 0;
+    const char *at = scan->at;
+    int count = 0, sum = 0, room = (int)MIN((size_t)most, sf_scan_left(scan));
 
-    for (; count < most && sf_scan_at_digit(scan); count++)
-        sum = sum * 10 + (*scan->at++ - '0');
+    for (; count < room && sf_is_digit(at[count]); count++)
+        sum = sum * 10 + (at[count] - '0');
+    scan->at = at + count;
     *value = sum;
     return count;
 }
@@ -85,12 +94,36 @@ bool sf_scan_word(SfScan *scan, const char *word);
 /* All the ASCII letters that come next, if any. */
 SfText sf_scan_letters(SfScan *scan);
 
+/* The part of sf_scan_symbol for characters outside ASCII. */
+gunichar sf_scan_wide_symbol(SfScan *scan);
+
 /* One character. Typographic spaces come back as ' ' and apostrophes as '\'', since programs swap
  * them freely in numbers and times. 0, with nothing read, at the end or at bad UTF-8. */
-gunichar sf_scan_symbol(SfScan *scan);
+static inline gunichar sf_scan_symbol(SfScan *scan)
+{
+    guchar first = (guchar)sf_scan_peek(scan);
+
+    if (first >= 0x80) {
+        /* A copy, so that the caller's cursor can stay in registers. */
+        SfScan ahead = *scan;
+        gunichar symbol = sf_scan_wide_symbol(&ahead);
+        scan->at = ahead.at;
+        return symbol;
+    }
+    scan->at += first != 0;
+    return first;
+}
 
 /* The character `symbol`, as sf_scan_symbol gives it. */
-bool sf_scan_this_symbol(SfScan *scan, gunichar symbol);
+static inline bool sf_scan_this_symbol(SfScan *scan, gunichar symbol)
+{
+    const char *start = scan->at;
+
+    if (sf_scan_symbol(scan) == symbol)
+        return true;
+    scan->at = start;
+    return false;
+}
 
 /* Whether there were any. */
 bool sf_scan_spaces(SfScan *scan);

@@ -16,6 +16,12 @@ int sf_days_in_month(int year, int month)
     return days[month - 1] + (month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
 }
 
+bool sf_is_calendar_day(int year, int month, int day)
+{
+    return year >= 1 && month >= 1 && month <= 12 && day >= 1 &&
+           (day <= 28 || day <= sf_days_in_month(year, month));
+}
+
 int64_t sf_days_from_civil(int64_t year, int month, int64_t day)
 {
     int64_t march_year = year - (month < 3), cycle = sf_floor_div(march_year, 400);

@@ -30,6 +30,9 @@ static inline int64_t sf_floor_mod(int64_t value, int64_t divisor)
 
 int sf_days_in_month(int year, int month);
 
+/* Whether the calendar, from the year 1 on, has such a day. */
+bool sf_is_calendar_day(int year, int month, int day);
+
 /* Days since 1970-01-01. `month` is 1 to 12; a `day` outside the month runs on into others. */
 int64_t sf_days_from_civil(int64_t year, int month, int64_t day);
 

@@ -128,8 +128,7 @@ static bool in_range(const SfDateMask *mask, const SfCalendarFields *fields)
 {
     int month = field_or(mask, fields, 'M', 1), day = field_or(mask, fields, 'd', 1);
 
-    return month >= 1 && month <= 12 && day >= 1 &&
-           day <= sf_days_in_month(field_or(mask, fields, 'y', DEFAULT_YEAR), month) &&
+    return sf_is_calendar_day(field_or(mask, fields, 'y', DEFAULT_YEAR), month, day) &&
            field_or(mask, fields, 'H', 0) < 24 && field_or(mask, fields, 'm', 0) < 60 &&
            field_or(mask, fields, 's', 0) < 60;
 }

@@ -46,14 +46,11 @@ static void note_year(const SfDateToken *token, int digits, Reading *reading)
 static bool scan_number(const SfDateMask *mask, const SfDateToken *token, const char *start,
                         SfScan *scan, Reading *reading)
 {
-    SfScan own = *scan;
+    if (token->abuts && (scan->end - start < token->count || scan->at - start >= token->count))
+        return false;
+    SfScan own = {scan->at, token->abuts ? start + token->count : scan->end};
     int value;
 
-    if (token->abuts) {
-        if (scan->end - start < token->count || scan->at - start >= token->count)
-            return false;
-        own.end = start + token->count;
-    }
     if (token->letter == 'S' && is_fraction(mask, token)) {
         if (!sf_scan_nanos(&own, &value))
             return false;
@@ -160,18 +157,19 @@ static void choose_century(const SfDateMask *mask, SfCalendarFields *fields)
 static const SfRefusal *place(const SfDateMask *mask, Reading *reading, int64_t wall, SfTime *time)
 {
     SfZone *zone = mask->settings.zone;
+    bool has_time = sf_date_mask_has_time(mask);
 
     if (reading->abbreviation.length &&
         !sf_abbreviation_offset(reading->abbreviation, zone, wall, &reading->offset))
         return &mask->mismatch;
-    if (reading->has_offset || !zone)
-        *time = (SfTime){.seconds = wall - reading->offset, .offset = reading->offset};
-    else if (!sf_zone_resolve(zone, wall, time) && sf_date_mask_has_time(mask) &&
-             !mask->settings.roll)
-        return &skipped_time;
-    time->nanos = (int32_t)(reading->nanos % SF_NANOS_PER_SECOND);
-    time->is_day = !sf_date_mask_has_time(mask);
-    return sf_time_in_range(*time) ? NULL : &out_of_range;
+    if (zone && !reading->has_offset) {
+        if (!sf_zone_resolve(zone, wall, time) && has_time && !mask->settings.roll)
+            return &skipped_time;
+        reading->offset = time->offset;
+    }
+    *time = (SfTime){wall - reading->offset, (int32_t)(reading->nanos % SF_NANOS_PER_SECOND),
+                     reading->offset, !has_time};
+    return sf_time_in_range((SfTime){.seconds = wall}) ? NULL : &out_of_range;
 }
 
 const SfRefusal *sf_date_mask_read(const SfDateMask *mask, SfText text, SfTime *time)

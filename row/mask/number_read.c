@@ -14,11 +14,17 @@ typedef struct {
     bool too_long;
 } Plain;
 
-static void add(Plain *plain, SfText text)
+static inline void add(Plain *plain, SfText text)
 {
-    plain->too_long |= text.length > sizeof plain->text - plain->length;
-    for (size_t i = 0; i < text.length && !plain->too_long; i++)
-        plain->text[plain->length++] = text.data[i];
+    char *at = plain->text + plain->length;
+
+    if (text.length > sizeof plain->text - plain->length) {
+        plain->too_long = true;
+        return;
+    }
+    plain->length += text.length;
+    for (size_t i = 0; i < text.length; i++)
+        at[i] = text.data[i];
 }
 
 static SfText text_of(const GString *string)
@@ -29,15 +35,14 @@ static SfText text_of(const GString *string)
 /* A separator belongs to the number only if more of the number follows: it may start the suffix. */
 static bool scan_separators(const SfNumberMask *mask, SfScan *scan, int *count)
 {
-    SfScan ahead = *scan;
+    const char *start = scan->at;
 
-    for (*count = 0; sf_scan_this_symbol(&ahead, mask->grouping); (*count)++)
+    for (*count = 0; sf_scan_this_symbol(scan, mask->grouping); (*count)++)
         continue;
-    SfScan next = ahead;
-    if (!*count || !(sf_scan_at_digit(&next) || sf_scan_this_symbol(&next, mask->decimal)))
-        return false;
-    *scan = ahead;
-    return true;
+    const char *next = scan->at;
+    bool belongs = *count && (sf_scan_at_digit(scan) || sf_scan_this_symbol(scan, mask->decimal));
+    scan->at = belongs ? next : start;
+    return belongs;
 }
 
 /* Returns whether the groups have the mask's sizes. */
@@ -65,15 +70,15 @@ static bool scan_whole(const SfNumberMask *mask, SfScan *scan, Plain *plain)
 /* Java reads an exponent under any mask. */
 static void scan_exponent(SfScan *scan, Plain *plain)
 {
-    SfScan ahead = *scan;
+    const char *start = scan->at;
 
-    if (!sf_scan_char(&ahead, 'E'))
+    if (!sf_scan_char(scan, 'E'))
         return;
-    sf_scan_char(&ahead, '-');
-    if (!sf_scan_digits(&ahead).length)
-        return;
-    add(plain, (SfText){scan->at, (size_t)(ahead.at - scan->at)});
-    *scan = ahead;
+    sf_scan_char(scan, '-');
+    if (sf_scan_digits(scan).length)
+        add(plain, (SfText){start, (size_t)(scan->at - start)});
+    else
+        scan->at = start;
 }
 
 static const SfRefusal *read_between(const SfNumberMask *mask, const SfAffixes *affixes,

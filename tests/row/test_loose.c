@@ -149,6 +149,10 @@ static const Case days[] = {
 
 static const Case instants[] = {
     {"UTC", INSTANT, "2024-03-05T10:30:00.123z", .value = "2024-03-05T10:30:00.123Z"},
+    {"as Salesforce writes it", INSTANT, "2024-03-05T10:30:15.250Z",
+     .value = "2024-03-05T10:30:15.250Z"},
+    {"that with a letter", INSTANT, "2024-03-05T10:x0:15.250Z", .invalid = "not a date"},
+    {"that at hour 24", INSTANT, "2024-03-05T24:00:00Z", .invalid = "no clock"},
     {"half a second", INSTANT, "2024-03-05T10:30:00.5Z", .value = "2024-03-05T10:30:00.500Z"},
     {"an offset", INSTANT, "07/15/2009T02:14:45+0800", .value = "2009-07-14T18:14:45.000Z"},
     {"an offset after a space", INSTANT, "2024-03-05 10:30 +05:30",

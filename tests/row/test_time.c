@@ -23,8 +23,9 @@ static void the_calendar_agrees_with_glib(void **state G_GNUC_UNUSED)
         assert_string_equal(ours->str, theirs);
         assert_int_equal(sf_days_from_civil(civil.year, civil.month, civil.day), days);
         assert_int_equal(sf_weekday(days), g_date_time_get_day_of_week(reference) % 7);
-        assert_int_equal(sf_days_in_month(civil.year, civil.month),
-                         g_date_get_days_in_month(civil.month, civil.year));
+        int length = g_date_get_days_in_month(civil.month, civil.year);
+        assert_true(sf_is_calendar_day(civil.year, civil.month, length));
+        assert_false(sf_is_calendar_day(civil.year, civil.month, length + 1));
     }
 }
 
