@@ -49,6 +49,14 @@ static bool has_words(const SfSampleLine *line)
     return memchr(text.data, ' ', text.length) != NULL;
 }
 
+/* Such as "# Exported: 1 May", which is no header even if it has as many cells as one. */
+static bool is_remark(const SfSampleLine *line)
+{
+    SfText raw = line->record->raw;
+
+    return sf_text_starts(raw, "# ") && memmem(raw.data, raw.length, ": ", 2);
+}
+
 static void take_header(Reading *reading, size_t index)
 {
     const SfSampleLine *header = line_of(reading, index);
@@ -107,7 +115,8 @@ static bool is_surely_header(const Reading *reading, size_t index)
 
 static void look_below_title(Reading *reading)
 {
-    for (size_t i = 1; i < reading->layout.lines->len && i <= MOST_TITLE_LINES; i++) {
+    for (size_t i = reading->layout.header + 1;
+         i < MIN(reading->layout.lines->len, MOST_TITLE_LINES); i++) {
         const SfSampleLine *line = line_of(reading, i);
         if (!is_like_a_header(line) || !has_only_titles_above(reading, i))
             continue;
@@ -127,7 +136,11 @@ static Reading try_delimiter(SfText start, bool whole, char delimiter, bool may_
 
     if (reading.layout.lines->len == 0)
         return reading;
-    take_header(&reading, 0);
+    size_t first = 0;
+    while (may_have_title && first + 1 < reading.layout.lines->len &&
+           is_remark(line_of(&reading, first)))
+        first++;
+    take_header(&reading, first);
     if (may_have_title && !is_table(&reading))
         look_below_title(&reading);
     return reading;
