@@ -21,14 +21,11 @@ static void attempt_clear(Attempt *attempt)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
-static bool make_random(char **text, GError **error)
+static char *random_text(void)
 {
     unsigned char bytes[48];
 
-    if (RAND_bytes(bytes, sizeof bytes) != 1)
-        return sf_fail(error, SF_ERROR_SETTINGS, "the system gives no random numbers");
-    *text = sf_base64url(bytes, sizeof bytes);
-    return true;
+    return RAND_bytes(bytes, sizeof bytes) == 1 ? sf_base64url(bytes, sizeof bytes) : NULL;
 }
 
 static char *authorize_url(const Attempt *attempt, const SfCredentials *app)
@@ -72,10 +69,12 @@ static bool redeem(const Attempt *attempt, GHashTable *answer, SfHttp *http,
 bool sf_browser_sign_in(const SfBrowser *browser, SfHttp *http, const SfContext *context,
                         const SfCredentials *app, SfToken *token, GError **error)
 {
-    g_auto(Attempt) attempt = {.endpoint = sf_oauth_endpoint(app->login_url, "authorize", error)};
+    g_auto(Attempt) attempt = {.verifier = random_text(), .state = random_text()};
 
-    if (!attempt.endpoint || !make_random(&attempt.verifier, error) ||
-        !make_random(&attempt.state, error))
+    if (!attempt.verifier || !attempt.state)
+        return sf_fail(error, SF_ERROR_SETTINGS, "the system gives no random numbers");
+    attempt.endpoint = sf_oauth_endpoint(app->login_url, "authorize", error);
+    if (!attempt.endpoint)
         return false;
     attempt.callback = sf_callback_listen(browser->callback_port, error);
     if (!attempt.callback)

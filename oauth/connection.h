@@ -35,7 +35,8 @@ typedef struct {
 
 extern const SfOption sf_connection_options[];
 
-/* Whether the options or the environment name any way to sign in, usable or not. */
+/* Whether the options or the environment hold a login or a secret, usable or not. A host or a
+ * user alone is no way to sign in. */
 bool sf_connection_is_configured(const SfConnectionSettings *settings);
 
 /* `option` unless it is unset or empty, else the environment's `variable` likewise, else NULL. */

@@ -199,15 +199,13 @@ static bool check_complete(const SfCredentials *credentials, SfFlow flow, unsign
                                    : "");
 }
 
-SfFlow sf_credentials_choose(const SfConnectionSettings *settings, SfCredentials *chosen,
-                             GError **error)
+/* The flow that the options' own secrets imply wins over any that the environment's do. */
+static SfFlow settle(const SfConnectionSettings *settings, SfCredentials *chosen, bool borrow,
+                     GError **error)
 {
-    if (!copy_options(&settings->credentials, chosen) && sf_text(settings->target_org).length)
-        return SF_FLOW_STORED_LOGIN;
-
     SfFlow flow = flow_by_secret(chosen);
     bool own_refresh_token = chosen->refresh_token && !chosen->auth_url;
-    unsigned withheld = borrow_from_environment(chosen);
+    unsigned withheld = borrow ? borrow_from_environment(chosen) : 0;
     bool has_ca_file = sf_setting(settings->ca_file, "SF_CA_FILE") != NULL;
 
     flow = flow ? flow : likely_flow(chosen);
@@ -222,6 +220,24 @@ SfFlow sf_credentials_choose(const SfConnectionSettings *settings, SfCredentials
         !unpack_auth_url(chosen, has_ca_file, error))
         return SF_FLOW_NONE;
     return check_complete(chosen, flow, withheld, error) ? flow : SF_FLOW_NONE;
+}
+
+SfFlow sf_credentials_choose(const SfConnectionSettings *settings, SfCredentials *chosen,
+                             GError **error)
+{
+    bool has_options = copy_options(&settings->credentials, chosen);
+
+    if (!sf_text(settings->target_org).length)
+        return settle(settings, chosen, true, error);
+    if (!has_options)
+        return SF_FLOW_STORED_LOGIN;
+    /* Whoever names an alias must never land in the environment's org by way of a stray option. */
+    SfFlow flow = settle(settings, chosen, false, NULL);
+    if (!flow)
+        sf_fail(error, SF_ERROR_SETTINGS,
+                "target_org (-o) cannot be combined with a part of other credentials, such as "
+                "login_url, client_id or username: leave out one or the other");
+    return flow;
 }
 
 bool sf_credentials_choose_app(const SfConnectionSettings *settings, SfCredentials *chosen,
@@ -241,8 +257,8 @@ bool sf_connection_is_configured(const SfConnectionSettings *settings)
 {
     g_auto(SfCredentials) credentials = {0};
 
-    if (copy_options(&settings->credentials, &credentials) || sf_text(settings->target_org).length)
-        return true;
-    borrow_from_environment(&credentials);
-    return likely_flow(&credentials) != SF_FLOW_NONE;
+    copy_options(&settings->credentials, &credentials);
+    unsigned withheld = borrow_from_environment(&credentials);
+    return sf_text(settings->target_org).length || flow_by_secret(&credentials) ||
+           credentials.client_secret || withheld;
 }

@@ -27,7 +27,8 @@ static const struct {
     {"not admin approved",
      "add the user's profile or one of their permission sets to the app's pre-authorized ones"},
     {"expired access/refresh token",
-     "the refresh token has expired, was revoked, or was rotated by another program: sign in "
+     "the refresh token has expired, was revoked, or was rotated (by another program, or in a "
+     "reply that never arrived): sign in "
      "again with `sfbulk login`, or get a new SF_REFRESH_TOKEN or SF_AUTH_URL"},
     {"audience", "set SF_AUDIENCE_URL (jwt_audience) to https://login.salesforce.com, or for a "
                  "sandbox to https://test.salesforce.com"},

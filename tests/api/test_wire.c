@@ -10,7 +10,7 @@
 #define TOKEN(name)                                                    \
     "200\n\n{\"access_token\":\"" name "\",\"instance_url\":\"$URL\"," \
     "\"id\":\"https://login.example/id/00D000000000001EAA/005000000000001AAA\"}"
-#define JOB "200\n\n{\"id\":\"" JOB_ID "\",\"state\":\"Open\"}"
+#define JOB ("200\n\n{\"id\":\"" JOB_ID "\",\"state\":\"Open\"}")
 #define REFUSAL(status, code, message) \
 #status "\n\n[{\"errorCode\":\"" code "\",\"message\":\"" message "\"}]"
 #define EXPIRED REFUSAL(401, "INVALID_SESSION_ID", "Session expired or invalid")
@@ -158,7 +158,7 @@ static void start(Fixture *fixture, const char *const *replies)
     for (size_t i = 0; replies[i]; i++)
         fixture->script[i + 1] = replies[i];
     fixture->wire = wire_start(fixture->script);
-    bool outlasts_a_stall = strcmp(replies[0], WIRE_STALL) == 0 && replies[1];
+    bool outlasts_a_stall = g_strcmp0(replies[0], WIRE_STALL) == 0 && replies[1];
     fixture->org = connect_with(format("{\"login_url\":\"%s\",\"client_id\":\"id\",\"username\":"
                                        "\"u\",\"password\":\"hush&\",\"stall_timeout\":%d}",
                                        wire_url(fixture->wire), outlasts_a_stall ? 1 : 600),

@@ -19,6 +19,7 @@ static Case cases[] = {
     {"nothing", "", "", .refusal = "no credentials"},
     {"empty variables are unset", "",
      "SF_ACCESS_TOKEN= SF_CLIENT_ID=", .refusal = "no credentials"},
+    {"a host alone", "", "SF_ORG_INSTANCE_URL=b.example", .refusal = "needs SF_ACCESS_TOKEN"},
     {"a ready token", "", TOKEN_B, .flow = SF_FLOW_ACCESS_TOKEN, "b.example"},
     {"a token without its host", "", "SF_ACCESS_TOKEN=hush " APP_A,
      .refusal = "SF_ORG_INSTANCE_URL"},
@@ -41,6 +42,8 @@ static Case cases[] = {
     {"an alias wins over the environment", "target_org=x", APP_A, .flow = SF_FLOW_STORED_LOGIN},
     {"options win over an alias", "target_org=x instance_url=c.example access_token=hush", APP_A,
      .flow = SF_FLOW_ACCESS_TOKEN, "c.example"},
+    {"but a stray option does not lead past it", "target_org=x client_id=id", APP_A,
+     .refusal = "cannot be combined"},
     {"flags take their secret from the environment", "login_url=c.example client_id=id",
      "SF_CLIENT_SECRET=hush", .flow = SF_FLOW_CLIENT_CREDENTIALS, "c.example"},
     {"also where both name one host", "login_url=https://A.example/services/oauth2/token", APP_A,
@@ -82,8 +85,9 @@ static void check_choice(void **state)
 
     set_up(c, &settings);
     assert_int_equal(sf_credentials_choose(&settings, &chosen, &error), c->flow);
-    assert_int_equal(sf_connection_is_configured(&settings),
-                     g_strcmp0(c->refusal, "no credentials") != 0);
+    assert_int_equal(sf_connection_is_configured(&settings), *c->options ||
+                                                                 strstr(c->environment, "hush") ||
+                                                                 strstr(c->environment, "force:"));
     sf_options_clear(sf_connection_options, &settings);
     if (c->host)
         assert_string_equal(
