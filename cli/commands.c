@@ -3,6 +3,9 @@
 // clang-format off
 const SfCommand *const sf_commands[] = {
     &sf_resume_command,
+    &sf_run_command,
+    &sf_inject_command,
+    &sf_steps_command,
     &sf_login_command,
     &sf_test_connection_command,
     &sf_describe_command,

@@ -4,12 +4,12 @@
 
 #include "cli/commands.h"
 #include "cli/connect.h"
+#include "cli/grid.h"
 #include "cli/terminal.h"
 
-#define COLUMNS 5
 #define MOST_VALUES_SHOWN 8
 
-static const char *const headings[COLUMNS] = {"FIELD", "LABEL", "TYPE", "WRITE", "NOTES"};
+static const char *const headings[] = {"FIELD", "LABEL", "TYPE", "WRITE", "NOTES", NULL};
 
 static char *type_of(const SfFieldInfo *field)
 {
@@ -66,48 +66,20 @@ static char *notes_of(const SfFieldInfo *field)
     return g_string_free(notes, false);
 }
 
-static void add_row(GPtrArray *cells, const char *const row[COLUMNS])
-{
-    for (size_t i = 0; i < COLUMNS; i++)
-        g_ptr_array_add(cells, sf_one_line(row[i]));
-}
-
-static size_t width_of(const char *text)
-{
-    size_t width = 0;
-
-    for (; *text; text = g_utf8_next_char(text))
-        width += g_unichar_iswide(g_utf8_get_char(text)) ? 2 : 1;
-    return width;
-}
-
-static void print_table(const GPtrArray *cells)
-{
-    size_t widths[COLUMNS] = {0};
-
-    for (size_t i = 0; i < cells->len; i++)
-        widths[i % COLUMNS] = MAX(widths[i % COLUMNS], width_of(cells->pdata[i]));
-    for (size_t row = 0; row < cells->len; row += COLUMNS) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        for (size_t i = 0; i < COLUMNS; i++) {
-            const char *cell = cells->pdata[row + i];
-            g_string_append_printf(line, "%s%*s", cell, (int)(widths[i] - width_of(cell) + 2), "");
-        }
-        sf_print("%s\n", g_strchomp(line->str));
-    }
-}
-
 static void print_fields(const SfObjectInfo *object)
 {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(SfGrid) table = sf_grid_new(headings);
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    add_row(cells, headings);
     for (size_t i = 0; i < object->field_count; i++) {
         const SfFieldInfo *field = &object->fields[i];
         g_autofree char *type = type_of(field), *notes = notes_of(field);
-        add_row(cells, (const char *[]){field->name, field->label, type, writes_of(field), notes});
+        const char *cells[] = {field->name, field->label, type, writes_of(field), notes};
+        for (size_t j = 0; j < G_N_ELEMENTS(cells); j++)
+            sf_grid_add(table, cells[j]);
     }
-    print_table(cells);
+    sf_grid_write(table, text);
+    sf_print("%s", text->str);
 }
 
 static void add_strings(cJSON *json, const char *key, char **strings)

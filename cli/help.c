@@ -63,8 +63,7 @@ char *sf_flag_meaning(const SfFlag *flag)
     return g_strdup_printf("%s (default %s)", option->help, option->default_text);
 }
 
-/* `term`, then `text` wrapped between `indent` and the right margin. */
-static void print_entry(const char *term, const char *text, size_t indent)
+void sf_print_entry(const char *term, const char *text, size_t indent)
 {
     g_autoptr(GString) line = g_string_new(term);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
@@ -106,7 +105,7 @@ static void print_flags(const GPtrArray *flags)
         g_autofree char *synopsis = sf_flag_synopsis(flag);
         g_autofree char *term = g_strconcat(flag->option.letter ? "  " : "      ", synopsis, NULL);
         g_autofree char *meaning = sf_flag_meaning(flag);
-        print_entry(term, meaning, FLAG_COLUMN);
+        sf_print_entry(term, meaning, FLAG_COLUMN);
     }
 }
 
@@ -122,7 +121,7 @@ static void print_secrets(const GPtrArray *flags)
     }
     if (variables->len) {
         sf_print("\nSecrets come from the environment:\n");
-        print_entry("", variables->str, 2);
+        sf_print_entry("", variables->str, 2);
     }
 }
 
@@ -134,7 +133,7 @@ void sf_print_help(const SfCommand *command)
     sf_print("Usage: %s\n\n%s.\n", synopsis, command->summary);
     if (command->description) {
         sf_print("\n");
-        print_entry("", command->description, 0);
+        sf_print_entry("", command->description, 0);
     }
     if (command->example)
         sf_print("\nExample:\n  %s\n", command->example);
@@ -147,7 +146,7 @@ void sf_print_overview(void)
     sf_print("sfbulk: %s\n\nUsage: sfbulk COMMAND [FLAGS]\n\nCommands:\n", SF_TAGLINE);
     for (const SfCommand *const *command = sf_commands; *command; command++) {
         g_autofree char *term = g_strconcat("  ", (*command)->name, NULL);
-        print_entry(term, (*command)->summary, COMMAND_COLUMN);
+        sf_print_entry(term, (*command)->summary, COMMAND_COLUMN);
     }
     sf_print("\nExit status:\n");
     for (int status = 0; sf_exit_meanings[status]; status++)

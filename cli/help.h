@@ -11,6 +11,9 @@ extern const char *const sf_exit_meanings[];
 void sf_print_overview(void);
 void sf_print_help(const SfCommand *command);
 
+/* `term`, then `text` wrapped between `indent` and the right margin. */
+void sf_print_entry(const char *term, const char *text, size_t indent);
+
 /* The caller frees each of these. */
 
 /* "sfbulk insert -s OBJECT -f FILE [FLAGS]" */

@@ -190,14 +190,62 @@ SfTransformation *sf_transformation_from_json(const cJSON *document, const char 
     return NULL;
 }
 
+static void add_references(const cJSON *json, GPtrArray *names)
+{
+    const cJSON *child;
+
+    if (cJSON_IsString(json))
+        sf_list_references(json->valuestring, names);
+    cJSON_ArrayForEach (child, json)
+        add_references(child, names);
+}
+
+static GPtrArray *list_variables(const cJSON *document)
+{
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, g_free, true);
+    g_autoptr(GPtrArray) used = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    const cJSON *parameter;
+
+    cJSON_ArrayForEach (parameter, cJSON_GetObjectItemCaseSensitive(document, "parameters"))
+        g_ptr_array_add(used, g_strdup(parameter->string));
+    add_references(document, used);
+    for (size_t i = 0; i < used->len; i++)
+        if (g_hash_table_add(seen, used->pdata[i]))
+            g_ptr_array_add(names, g_strdup(used->pdata[i]));
+    return names;
+}
+
 SfTransformation *sf_transformation_load(const char *path, const SfStepType *const *registry,
                                          GHashTable *parameters, GError **error)
 {
-    const char *extension = strrchr(path, '.');
-    g_autoptr(cJSON) document = sf_text_is(sf_text(extension), ".ktr")
-                                    ? sf_ktr_load(path, parameters, error)
-                                    : sf_json_load(path, error);
+    bool is_ktr = sf_text_is(sf_text(strrchr(path, '.')), ".ktr");
+    g_autoptr(cJSON) document =
+        is_ktr ? sf_ktr_load(path, parameters, error) : sf_json_load(path, error);
+    SfTransformation *transformation =
+        document ? sf_transformation_from_json(document, path, registry, parameters, error) : NULL;
 
-    return document ? sf_transformation_from_json(document, path, registry, parameters, error)
-                    : NULL;
+    /* The translator has used a .ktr's variables up, and a template may use any. */
+    if (transformation && !is_ktr && !sf_transformation_nests(transformation))
+        transformation->variable_names = list_variables(document);
+    return transformation;
+}
+
+bool sf_transformation_check_parameters(const SfTransformation *transformation,
+                                        GHashTable *parameters, GError **error)
+{
+    GHashTableIter iterator;
+    void *name;
+
+    if (!transformation->variable_names)
+        return true;
+    const char *const *known = (const char *const *)transformation->variable_names->pdata;
+    g_hash_table_iter_init(&iterator, parameters);
+    while (g_hash_table_iter_next(&iterator, &name, NULL)) {
+        if (!g_strv_contains(known, name)) {
+            sf_fail_unknown(error, "parameter", name, known);
+            return sf_transformation_blame(transformation, NULL, error);
+        }
+    }
+    return true;
 }

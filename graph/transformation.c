@@ -219,6 +219,7 @@ void sf_transformation_free(SfTransformation *transformation)
 {
     if (!transformation)
         return;
+    g_clear_pointer(&transformation->variable_names, g_ptr_array_unref);
     g_ptr_array_unref(transformation->hops);
     g_ptr_array_unref(transformation->steps);
     g_hash_table_unref(transformation->variables);

@@ -43,6 +43,8 @@ typedef struct {
     GHashTable *variables; /* the parameters given, and the defaults of the others */
     GPtrArray *steps;      /* of SfStepSpec */
     GPtrArray *hops;       /* of SfHop */
+    /* The variables that its JSON file declares or uses, ending with NULL. NULL if not known. */
+    GPtrArray *variable_names;
 } SfTransformation;
 
 /* An empty one, to be built in code. The caller owns it. */
@@ -69,6 +71,11 @@ const SfStepType *sf_step_type_find(const SfStepType *const *registry, const cha
 SfTransformation *sf_transformation_from_json(const cJSON *document, const char *path,
                                               const SfStepType *const *registry,
                                               GHashTable *parameters, GError **error);
+
+/* Refuses a parameter that could have no effect, since a misspelt one would leave the default in
+ * force. */
+bool sf_transformation_check_parameters(const SfTransformation *transformation,
+                                        GHashTable *parameters, GError **error);
 
 /* Copies each of `variables`, which maps names to values. */
 void sf_transformation_set_variables(SfTransformation *transformation, GHashTable *variables);

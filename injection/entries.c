@@ -184,6 +184,14 @@ bool sf_entries_run(const SfEntries *entries, SfRun *run, GError **error)
     return going;
 }
 
+char *sf_entry_file(const SfEntries *entries, size_t entry, const char *folder)
+{
+    g_autofree char *name = sf_file_name_for(entries->names->pdata[entry]);
+    g_autofree char *file = g_strconcat(name, ".json", NULL);
+
+    return g_build_filename(folder, file, NULL);
+}
+
 /* With no `folder`, only checks. */
 static bool emit_entry(const SfEntries *entries, size_t entry, const char *folder, GError **error)
 {
@@ -192,8 +200,7 @@ static bool emit_entry(const SfEntries *entries, size_t entry, const char *folde
 
     if (!document || !folder)
         return document != NULL;
-    g_autofree char *name = sf_file_name_for(entries->names->pdata[entry]);
-    g_autofree char *path = g_strdup_printf("%s/%s.json", folder, name);
+    g_autofree char *path = sf_entry_file(entries, entry, folder);
     return sf_json_save(path, document, error);
 }
 

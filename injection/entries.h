@@ -22,5 +22,8 @@ bool sf_entries_check(const SfEntries *entries, const SfRun *run, GError **error
  * are added to the list "entries" of the summary, with their state and their counts of rows. */
 bool sf_entries_run(const SfEntries *entries, SfRun *run, GError **error);
 
-/* Writes each entry, without secrets, as `folder`/NAME.json; or none, if one is not sound. */
+/* `folder`/NAME.json. The caller frees it. */
+char *sf_entry_file(const SfEntries *entries, size_t entry, const char *folder);
+
+/* Writes each entry, without secrets, to its sf_entry_file; or none, if one is not sound. */
 bool sf_entries_emit(const SfEntries *entries, const char *folder, GError **error);

@@ -8,27 +8,27 @@
 #define MOST_METADATA_MB 32
 #define BYTES_TO_TRACK_A_VALUE 32
 
-const SfOption sf_mapping_options[] = {
+const SfOption sf_key_mapping_options[] = {
     {.name = "target_step",
-     .offset = offsetof(SfMapping, target_step),
+     .offset = offsetof(SfKeyMapping, target_step),
      .required = true,
      .help = "The template's step"},
     {.name = "key",
-     .offset = offsetof(SfMapping, key),
+     .offset = offsetof(SfKeyMapping, key),
      .required = true,
      .help = "Its injection key, such as FILE or FIELDS.NAME"},
     {.name = "source_step",
-     .offset = offsetof(SfMapping, source_step),
+     .offset = offsetof(SfKeyMapping, source_step),
      .help = "The step whose rows give the values; needed if there are several"},
     {.name = "source_field",
-     .offset = offsetof(SfMapping, source_field),
+     .offset = offsetof(SfKeyMapping, source_field),
      .help = "The column that gives the values"},
-    {.name = "value", .offset = offsetof(SfMapping, value), .help = "Or a constant"},
+    {.name = "value", .offset = offsetof(SfKeyMapping, value), .help = "Or a constant"},
     {0},
 };
 
 typedef struct {
-    const SfMapping *mapping;
+    const SfKeyMapping *mapping;
     SfKey key;
     size_t place;     /* how many earlier mappings have the same target */
     const char *from; /* the step that gives its values; NULL for a constant */
@@ -103,7 +103,7 @@ static bool has_same_key(const Target *a, const Target *b)
            strcmp(a->mapping->target_step, b->mapping->target_step) == 0;
 }
 
-static bool open_target(SfMappings *self, size_t index, const SfMapping *mapping, GError **error)
+static bool open_target(SfMappings *self, size_t index, const SfKeyMapping *mapping, GError **error)
 {
     const SfStepSpec *step = sf_transformation_find(self->template, mapping->target_step, error);
     Target *target = &self->targets[index];

@@ -6,13 +6,13 @@
 /* Fills the entries of the list that sf_mappings_new takes. */
 typedef struct {
     char *target_step, *key, *source_step, *source_field, *value;
-} SfMapping;
+} SfKeyMapping;
 
-extern const SfOption sf_mapping_options[];
+extern const SfOption sf_key_mapping_options[];
 
 typedef struct SfMappings SfMappings;
 
-/* Checks a list of SfMapping against the template and the host's side inputs. Rows with the same
+/* Checks a list of SfKeyMapping against the template and the host's side inputs. Rows with the same
  * value in the column `group_by`, which may be NULL, form an entry; the rows of an input that lacks
  * it belong to every entry. All the arguments must outlive the result, which the caller owns. */
 SfMappings *sf_mappings_new(const GPtrArray *list, const char *group_by,

@@ -1,0 +1,129 @@
+#include "cli/commands.h"
+#include "cli/graphs.h"
+#include "cli/grid.h"
+#include "cli/terminal.h"
+#include "injection/metadata.h"
+
+typedef struct {
+    char *metadata_path, *emit;
+    bool check;
+
+    SfMetadata *metadata;
+} InjectSettings;
+
+static const SfOption inject_options[] = {
+    {.name = "metadata",
+     .offset = offsetof(InjectSettings, metadata_path),
+     .required = true,
+     .path = true,
+     .help = "A JSON list with one entry for each job: step name, then key, then value"},
+    {.name = "emit",
+     .offset = offsetof(InjectSettings, emit),
+     .path = true,
+     .value_name = "DIR",
+     .help = "Write the filled-in transformations there, without secrets, and run nothing"},
+    {.name = "check",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(InjectSettings, check),
+     .help = "Only check every entry; move no row"},
+    {0},
+};
+
+static bool prepare(SfInvocation *invocation, GError **error)
+{
+    InjectSettings *self = invocation->settings;
+
+    if (self->check || self->emit)
+        invocation->run->mode = SF_RUN_CHECK;
+    self->metadata =
+        sf_metadata_load(invocation->operand, self->metadata_path, invocation->parameters, error);
+    if (!self->metadata || !sf_transformation_check_parameters(self->metadata->template,
+                                                               invocation->parameters, error))
+        return false;
+
+    const SfEntries *entries = &self->metadata->entries;
+    for (size_t i = 0; i < entries->names->len; i++) {
+        g_autoptr(SfTransformation) filled = entries->fill(entries->scope.data, i, error);
+        if (!filled)
+            return false;
+        sf_declare_transformation(invocation, filled);
+    }
+    return true;
+}
+
+static bool emit(const SfEntries *entries, const char *folder, cJSON *summary, GError **error)
+{
+    if (!sf_entries_emit(entries, folder, error))
+        return false;
+    cJSON *files = cJSON_AddArrayToObject(summary, "files");
+    for (size_t i = 0; i < entries->names->len; i++) {
+        g_autofree char *path = sf_entry_file(entries, i, folder);
+        cJSON_AddItemToArray(files, cJSON_CreateString(path));
+    }
+    return true;
+}
+
+static bool run(SfInvocation *invocation, GError **error)
+{
+    const InjectSettings *self = invocation->settings;
+    SfRun *run = invocation->run;
+    SfEntries entries = self->metadata->entries;
+    /* A resume needs no input that is already sent, and an emitted file none until it is run. */
+    bool checks = self->check || !(self->emit || run->resumed);
+
+    entries.scope.folder = run->folder;
+    if (checks && !sf_entries_check(&entries, run, error))
+        return sf_fail_within(error, "%s: ", self->metadata_path);
+    if (self->check) {
+        sf_print("%s is valid for %s.\n", self->metadata_path, invocation->operand);
+        return true;
+    }
+    return self->emit ? emit(&entries, self->emit, run->summary, error)
+                      : sf_entries_run(&entries, run, error);
+}
+
+static void report(const cJSON *summary, GString *text)
+{
+    static const char *const headings[] = {"ENTRY",  "STATE",       "ROWS", "SUCCESSFUL",
+                                           "FAILED", "UNPROCESSED", NULL};
+    static const char *const counts[] = {"rows", "successful", "failed", "unprocessed"};
+    const cJSON *entries = cJSON_GetObjectItem(summary, "entries"), *entry;
+    g_autoptr(SfGrid) table = sf_grid_new(headings);
+
+    sf_report_steps(summary, text);
+    cJSON_ArrayForEach (entry, entries) {
+        sf_grid_add(table, sf_json_string(entry, "name"));
+        sf_grid_add(table, sf_json_string(entry, "state"));
+        for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+            sf_grid_add_count(table, sf_json_integer(entry, counts[i]));
+    }
+    if (cJSON_GetArraySize(entries) > 0)
+        sf_grid_write(table, text);
+}
+
+static void free_settings(void *settings)
+{
+    sf_metadata_free(((InjectSettings *)settings)->metadata);
+}
+
+const SfCommand sf_inject_command = {
+    .name = "inject",
+    .usage = "TEMPLATE --metadata FILE",
+    .summary = "Run a transformation once for each entry of a metadata file",
+    .description =
+        "Each entry sets options of the template's steps, by the keys that `sfbulk steps "
+        "TYPE` lists. All entries are checked before the first runs, and each has a "
+        "folder of its own in the run folder. After a stop, the same command with the "
+        "same --out carries on.",
+    .example = "sfbulk inject load.json --metadata objects.json --out runs/all",
+    .operand = "TEMPLATE",
+    .options = inject_options,
+    .settings_size = sizeof(InjectSettings),
+    .connects = true,
+    .takes_parameters = true,
+    .folder = SF_FOLDER_ALWAYS,
+    .prepare = prepare,
+    .run = run,
+    .report = report,
+    .free = free_settings,
+};
