@@ -264,7 +264,7 @@ static void objects_free(SfStep *step)
     g_clear_pointer(&self->tasks, g_ptr_array_unref);
     g_free(self->condition);
     sf_selection_clear(&self->selection);
-    sf_source_clear(&self->source);
+    sf_source_release(&self->source);
 }
 
 const SfStepType sf_salesforce_objects_step = {

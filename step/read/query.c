@@ -79,7 +79,7 @@ static void query_free(SfStep *step)
 
     sf_emitter_free(self->emitter);
     sf_plan_free(self->plan);
-    sf_source_clear(&self->source);
+    sf_source_release(&self->source);
 }
 
 const SfStepType sf_salesforce_query_step = {

@@ -181,7 +181,7 @@ void sf_source_report(SfSource *source)
         merge(run_of(source)->summary, cJSON_DetachItemViaPointer(report, report->child));
 }
 
-void sf_source_clear(SfSource *source)
+void sf_source_release(SfSource *source)
 {
     sf_org_free(source->reader.org);
     cJSON_Delete(source->report);

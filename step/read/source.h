@@ -50,4 +50,4 @@ bool sf_source_finish(SfSource *source, GError **error);
 void sf_source_report(SfSource *source);
 
 /* Frees what the options do not own. */
-void sf_source_clear(SfSource *source);
+void sf_source_release(SfSource *source);

@@ -136,7 +136,7 @@ static void sync_free(SfStep *step)
 
     sf_mirror_free(self->mirror);
     sf_selection_clear(&self->selection);
-    sf_source_clear(&self->source);
+    sf_source_release(&self->source);
 }
 
 const SfStepType sf_salesforce_sync_step = {
