@@ -52,6 +52,13 @@ static void add_text(cJSON *summary, const char *key, const char *text)
     cJSON_AddItemToObject(summary, key, valid ? cJSON_CreateString(valid) : cJSON_CreateNull());
 }
 
+/* The rows of the bulk steps or, in a run that has none, those read from the org. */
+static int64_t rows_of(const cJSON *summary)
+{
+    return cJSON_HasObjectItem(summary, sf_outcome_names[0]) ? sf_summary_outcomes(summary)
+                                                             : sf_json_integer(summary, "queried");
+}
+
 cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *cause)
 {
     cJSON *summary = cJSON_CreateObject();
@@ -64,7 +71,7 @@ cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *
     add_text(summary, "error_kind", kind_of(cause));
     add_text(summary, "folder", run->folder);
     cJSON_AddNullToObject(summary, "org");
-    cJSON_AddNumberToObject(summary, "rows", (double)sf_summary_outcomes(run->summary));
+    cJSON_AddNumberToObject(summary, "rows", (double)rows_of(run->summary));
     for (const char *const *name = sf_outcome_names; *name; name++)
         cJSON_AddNumberToObject(summary, *name, 0);
     cJSON_AddArrayToObject(summary, "jobs");

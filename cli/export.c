@@ -1,0 +1,26 @@
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "graph/runner.h"
+#include "step/steps.h"
+
+static bool run(SfInvocation *invocation, GError **error)
+{
+    cJSON_AddStringToObject(invocation->exposed[0], "folder", invocation->run->folder);
+    g_autoptr(SfTransformation) graph = sf_reading_graph(invocation, &sf_salesforce_objects_step);
+
+    return sf_transformation_run(graph, invocation->run, error);
+}
+
+const SfCommand sf_export_command = {
+    .name = "export",
+    .usage = "[--objects A,B] [--exclude C] --out DIR",
+    .summary = "Write many objects as CSV files with Avro schemas",
+    .description = "Each object becomes NAME.csv and NAME.avsc in the folder. What Bulk API cannot "
+                   "read is left out and listed. An object that fails does not stop the others.",
+    .example = "sfbulk export --objects Account,Contact --duration \"1 days\" --out backup",
+    .exposed = {{&sf_salesforce_objects_step.options, (const char *const[]){"folder", NULL}}},
+    .connects = true,
+    .folder = SF_FOLDER_REQUIRED,
+    .run = run,
+    .report = sf_reading_report,
+};

@@ -1,0 +1,12 @@
+/* What query, export and sync share. */
+#pragma once
+
+#include "cli/command.h"
+#include "graph/transformation.h"
+
+/* A graph of one step, named "read", with the flags of the first exposed table. The caller owns it.
+ */
+SfTransformation *sf_reading_graph(const SfInvocation *invocation, const SfStepType *type);
+
+/* The closing report: a line for each object, and the totals. */
+void sf_reading_report(const cJSON *summary, GString *text);
