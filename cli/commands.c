@@ -5,6 +5,7 @@ const SfCommand *const sf_commands[] = {
     &sf_resume_command,
     &sf_run_command,
     &sf_inject_command,
+    &sf_convert_command,
     &sf_steps_command,
     &sf_query_command,
     &sf_export_command,

@@ -20,6 +20,7 @@ extern const SfCommand sf_resume_command;
 extern const SfCommand sf_abort_command;
 extern const SfCommand sf_run_command;
 extern const SfCommand sf_inject_command;
+extern const SfCommand sf_convert_command;
 extern const SfCommand sf_steps_command;
 extern const SfCommand sf_query_command;
 extern const SfCommand sf_export_command;

@@ -17,6 +17,7 @@ static const SfOption chosen_field_options[] = {
     {CHOSEN(grouping), .help = "The mask's grouping mark"},
     {CHOSEN(timezone), .help = "The mask's time zone"},
     {CHOSEN(trim), .help = "Spaces to drop: none, left, right or both"},
+    {CHOSEN(lenient), .type = SF_OPTION_BOOL, .help = "Round and truncate as PDI does"},
     {0},
 };
 

@@ -8,6 +8,7 @@ typedef struct {
     char *name;
     char *field;
     char *type, *mask, *decimal, *grouping, *timezone, *trim;
+    bool lenient;
 } SfChosenField;
 
 typedef struct {

@@ -36,8 +36,8 @@ static bool check_version(const cJSON *document, GError **error)
 
 static bool check_keys(const cJSON *document, GError **error)
 {
-    static const char *const keys[] = {"version", "name", "description", "parameters",
-                                       "steps",   "hops", NULL};
+    static const char *const keys[] = {"version",    "name",  "description", "folder",
+                                       "parameters", "steps", "hops",        NULL};
     const cJSON *member;
 
     cJSON_ArrayForEach (member, document) {
@@ -178,10 +178,12 @@ SfTransformation *sf_transformation_from_json(const cJSON *document, const char 
     const char *name = sf_json_string(document, "name");
     g_autofree char *file_name = g_path_get_basename(path);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *own_folder = g_path_get_dirname(absolute);
+    const char *folder = sf_json_string(document, "folder");
     g_autoptr(SfTransformation) transformation = sf_transformation_new(name ? name : file_name);
 
     transformation->path = g_strdup(path);
-    transformation->folder = g_path_get_dirname(absolute);
+    transformation->folder = g_canonicalize_filename(folder ? folder : ".", own_folder);
     if (parameters)
         sf_transformation_set_variables(transformation, parameters);
     if (read_document(transformation, document, registry, error))
@@ -219,9 +221,9 @@ static GPtrArray *list_variables(const cJSON *document)
 SfTransformation *sf_transformation_load(const char *path, const SfStepType *const *registry,
                                          GHashTable *parameters, GError **error)
 {
-    bool is_ktr = sf_text_is(sf_text(strrchr(path, '.')), ".ktr");
+    bool is_ktr = sf_is_ktr(path);
     g_autoptr(cJSON) document =
-        is_ktr ? sf_ktr_load(path, parameters, error) : sf_json_load(path, error);
+        is_ktr ? sf_ktr_load(path, parameters, NULL, error) : sf_json_load(path, error);
     SfTransformation *transformation =
         document ? sf_transformation_from_json(document, path, registry, parameters, error) : NULL;
 

@@ -14,6 +14,11 @@ static void conceal(const SfOption *option, cJSON *value)
 
     if (text && (!*text || sf_is_only_references(text)))
         return;
+    /* A run needs no fallback, so it must not need a variable for one. */
+    if (strcmp(option->name, "fallback_password") == 0) {
+        sf_set_json_text(value, "");
+        return;
+    }
     g_autofree char *name = g_ascii_strup(option->name, -1);
     g_autofree char *reference = g_strdup_printf("${SF_%s}", name);
     sf_set_json_text(value, reference);

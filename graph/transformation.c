@@ -1,5 +1,6 @@
 #include "graph/transformation.h"
 
+#include "graph/ktr/ktr.h"
 #include "graph/variables.h"
 
 const SfOption sf_hop_options[] = {
@@ -173,6 +174,8 @@ static bool add_secret_references(const SfOption *option, cJSON *value, void *na
 void sf_transformation_list_secret_variables(const SfTransformation *transformation,
                                              GPtrArray *names)
 {
+    if (sf_is_ktr(transformation->path))
+        sf_ktr_list_password_variables(transformation->path, names);
     for (size_t i = 0; i < transformation->steps->len; i++) {
         const SfStepSpec *step = transformation->steps->pdata[i];
         if (!step->literal)

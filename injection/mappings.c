@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "graph/ktr/ktr.h"
 #include "injection/entries.h"
+#include "injection/pdi_keys.h"
 #include "row/printer.h"
 
 #define MOST_METADATA_MB 32
@@ -29,6 +31,7 @@ const SfOption sf_key_mapping_options[] = {
 
 typedef struct {
     const SfKeyMapping *mapping;
+    const cJSON *pdi_key; /* NULL if `key` is ours */
     SfKey key;
     size_t place;     /* how many earlier mappings have the same target */
     const char *from; /* the step that gives its values; NULL for a constant */
@@ -44,6 +47,7 @@ typedef struct {
 
 struct SfMappings {
     const SfTransformation *template;
+    cJSON *pdi_keys;
     const SfStepHost *host;
     const char *group_by;
     Target *targets;
@@ -112,8 +116,11 @@ static bool open_target(SfMappings *self, size_t index, const SfKeyMapping *mapp
     target->mapping = mapping;
     if (!step)
         return sf_transformation_blame(self->template, NULL, error);
-    if (!sf_key_find(step->type, mapping->key, &target->key, error))
+    target->pdi_key = sf_pdi_key_find(self->pdi_keys, step->name, mapping->key);
+    if (!target->pdi_key && !sf_key_find(step->type, mapping->key, &target->key, error)) {
+        sf_pdi_keys_tell(self->pdi_keys, step->name, error);
         return sf_transformation_blame(self->template, step->name, error);
+    }
     for (size_t i = 0; i < index; i++)
         target->place += has_same_key(&self->targets[i], target);
     if (from_rows == (mapping->value != NULL))
@@ -160,7 +167,8 @@ SfMappings *sf_mappings_new(const GPtrArray *list, const char *group_by,
     self->ungrouped = new_columns(list->len);
     if (!self->group_by)
         g_ptr_array_add(self->names, NULL);
-    if (!open_inputs(self, error))
+    self->pdi_keys = sf_pdi_keys(template, error);
+    if (!self->pdi_keys || !open_inputs(self, error))
         return NULL;
     for (size_t i = 0; i < list->len; i++) {
         if (!open_target(self, i, list->pdata[i], error)) {
@@ -212,7 +220,9 @@ static GPtrArray *columns_for(SfMappings *self, size_t input, const SfRow *row, 
 /* Takes `text`. */
 static void keep_value(SfMappings *self, Target *target, GPtrArray *column, char *text)
 {
-    if (column->len == 0 || sf_key_is_listed(&target->key)) {
+    bool listed = target->pdi_key ? cJSON_IsTrue(target->pdi_key) : sf_key_is_listed(&target->key);
+
+    if (column->len == 0 || listed) {
         self->bytes += sf_text(text).length + BYTES_TO_TRACK_A_VALUE;
         g_ptr_array_add(column, text);
         return;
@@ -253,24 +263,67 @@ const GPtrArray *sf_mappings_entries(const SfMappings *mappings)
     return mappings->names;
 }
 
-SfTransformation *sf_mappings_fill(const SfMappings *mappings, size_t entry)
+static const GPtrArray *values_of(const SfMappings *self, size_t entry, size_t target)
 {
-    SfTransformation *filled = sf_transformation_copy(mappings->template);
-    const char *name = entry < mappings->names->len ? mappings->names->pdata[entry] : NULL;
-    const GPtrArray *group = name ? g_hash_table_lookup(mappings->groups, name) : NULL;
+    const char *name = entry < self->names->len ? self->names->pdata[entry] : NULL;
+    const GPtrArray *group = name ? g_hash_table_lookup(self->groups, name) : NULL;
 
-    for (int constants = 0; constants <= 1; constants++) {
+    return (self->targets[target].grouped && group ? group : self->ungrouped)->pdata[target];
+}
+
+static cJSON *pdi_values(const SfMappings *self, size_t entry)
+{
+    cJSON *injected = cJSON_CreateObject();
+
+    for (size_t i = 0; i < self->target_count; i++) {
+        const Target *target = &self->targets[i];
+        const GPtrArray *texts = values_of(self, entry, i);
+        if (!target->pdi_key)
+            continue;
+        cJSON *value =
+            target->from ? cJSON_CreateArray() : cJSON_CreateString(target->mapping->value);
+        for (size_t j = 0; j < texts->len; j++)
+            cJSON_AddItemToArray(value, texts->pdata[j] ? cJSON_CreateString(texts->pdata[j])
+                                                        : cJSON_CreateNull());
+        sf_pdi_set(injected, target->mapping->target_step, target->mapping->key, value);
+    }
+    return injected;
+}
+
+SfTransformation *sf_mappings_fill(const SfMappings *mappings, size_t entry, GError **error)
+{
+    g_autoptr(cJSON) injected = pdi_values(mappings, entry);
+    g_autoptr(SfTransformation) filled = sf_pdi_fill(mappings->template, injected, error);
+
+    for (int constants = 0; filled && constants <= 1; constants++) {
         for (size_t i = 0; i < mappings->target_count; i++) {
             const Target *target = &mappings->targets[i];
-            SfStepSpec *step = sf_transformation_find(filled, target->mapping->target_step, NULL);
-            const GPtrArray *columns = target->grouped && group ? group : mappings->ungrouped;
+            if (target->pdi_key)
+                continue;
+            SfStepSpec *step = sf_transformation_find(filled, target->mapping->target_step, error);
+            if (!step)
+                return NULL;
             if (constants && !target->from)
                 sf_inject_constant(step, &target->key, target->place, target->mapping->value);
             else if (!constants && target->from)
-                sf_inject_column(step, &target->key, target->place, columns->pdata[i]);
+                sf_inject_column(step, &target->key, target->place, values_of(mappings, entry, i));
         }
     }
-    return filled;
+    return g_steal_pointer(&filled);
+}
+
+bool sf_mappings_save_ktr(const SfMappings *mappings, const char *path, GError **error)
+{
+    g_autoptr(cJSON) injected = pdi_values(mappings, 0);
+    bool all_pdi = sf_is_ktr(mappings->template->path);
+
+    for (size_t i = 0; i < mappings->target_count; i++)
+        all_pdi &= mappings->targets[i].pdi_key != NULL;
+    if (!all_pdi)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "only a .ktr template with PDI's own keys can be saved as a .ktr file; "
+                       "name a .json file");
+    return sf_ktr_save_injected(mappings->template->path, injected, path, error);
 }
 
 void sf_mappings_free(SfMappings *mappings)
@@ -284,6 +337,7 @@ void sf_mappings_free(SfMappings *mappings)
     g_ptr_array_unref(mappings->ungrouped);
     g_hash_table_unref(mappings->groups);
     g_ptr_array_unref(mappings->names);
+    cJSON_Delete(mappings->pdi_keys);
     g_free(mappings->inputs);
     g_free(mappings->targets);
     g_free(mappings);

@@ -27,7 +27,10 @@ const GPtrArray *sf_mappings_entries(const SfMappings *mappings);
 
 /* A copy of the template with an entry's rows applied, then the constants; or, for an entry that
  * does not exist, the constants alone. The caller owns it. */
-SfTransformation *sf_mappings_fill(const SfMappings *mappings, size_t entry);
+SfTransformation *sf_mappings_fill(const SfMappings *mappings, size_t entry, GError **error);
+
+/* Saves the only entry as a file that PDI opens. */
+bool sf_mappings_save_ktr(const SfMappings *mappings, const char *path, GError **error);
 
 /* Accepts NULL. */
 void sf_mappings_free(SfMappings *mappings);

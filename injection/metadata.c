@@ -1,15 +1,19 @@
 #include "injection/metadata.h"
 
 #include "injection/keys.h"
+#include "injection/pdi_keys.h"
 #include "injection/registry.h"
 
 static SfTransformation *fill_template(void *data, size_t entry, GError **error)
 {
     const SfMetadata *metadata = data;
-    g_autoptr(SfTransformation) filled = sf_transformation_copy(metadata->template);
+    g_autoptr(cJSON) ours = cJSON_Duplicate(metadata->items->pdata[entry], true);
+    g_autoptr(cJSON) pdi = cJSON_CreateObject();
 
-    return sf_inject_entry(filled, metadata->items->pdata[entry], error) ? g_steal_pointer(&filled)
-                                                                         : NULL;
+    if (!sf_pdi_take(metadata->pdi_keys, ours, pdi, error))
+        return NULL;
+    g_autoptr(SfTransformation) filled = sf_pdi_fill(metadata->template, pdi, error);
+    return filled && sf_inject_entry(filled, ours, error) ? g_steal_pointer(&filled) : NULL;
 }
 
 static bool list_entries(SfMetadata *metadata, GError **error)
@@ -43,6 +47,8 @@ SfMetadata *sf_metadata_load(const char *template_path, const char *metadata_pat
     metadata->entries = (SfEntries){metadata->names, fill_template, {.data = metadata}};
     metadata->template = sf_transformation_load(template_path, sf_step_registry, parameters, error);
     if (metadata->template)
+        metadata->pdi_keys = sf_pdi_keys(metadata->template, error);
+    if (metadata->pdi_keys)
         metadata->document = sf_json_load(metadata_path, error);
     if (!metadata->document)
         return NULL;
@@ -59,6 +65,7 @@ void sf_metadata_free(SfMetadata *metadata)
     g_ptr_array_unref(metadata->names);
     g_ptr_array_unref(metadata->items);
     cJSON_Delete(metadata->document);
+    cJSON_Delete(metadata->pdi_keys);
     sf_transformation_free(metadata->template);
     g_free(metadata);
 }

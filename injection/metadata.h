@@ -5,6 +5,7 @@
 
 typedef struct {
     SfTransformation *template;
+    cJSON *pdi_keys;
     cJSON *document;
     GPtrArray *items; /* the document's entries */
     GPtrArray *names; /* entry-001, and so on */

@@ -1,4 +1,5 @@
 /* Fills in a template from rows and constants, and runs it once its inputs have ended. */
+#include "graph/ktr/ktr.h"
 #include "injection/entries.h"
 #include "injection/mappings.h"
 #include "injection/streams.h"
@@ -54,7 +55,7 @@ static const SfOption metadata_injection_options[] = {
     {.name = "target_file",
      .offset = offsetof(MetadataInjection, target_file),
      .path = true,
-     .help = "Where to save the filled-in template as JSON; with group_by, a folder"},
+     .help = "Where to save the filled-in template, as .json or .ktr; with group_by, a folder"},
     {.name = "no_execution",
      .type = SF_OPTION_BOOL,
      .offset = offsetof(MetadataInjection, no_execution),
@@ -74,20 +75,21 @@ static bool metadata_injection_is_side_input(SfStep *step, const char *from)
     return g_strcmp0(self->stream_source_step, from) != 0;
 }
 
-static SfTransformation *fill_template(void *state, size_t entry, G_GNUC_UNUSED GError **error)
+static SfTransformation *fill_template(void *state, size_t entry, GError **error)
 {
     const MetadataInjection *self = state;
 
-    return sf_mappings_fill(self->mappings, entry);
+    return sf_mappings_fill(self->mappings, entry, error);
 }
 
 static SfTransformation *fill_with_streams(void *state, size_t entry, GError **error)
 {
     const MetadataInjection *self = state;
-    g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, entry);
+    g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, entry, error);
     const char *output = is_set(self->source_output) ? self->source_output : NULL;
 
-    if ((is_set(self->stream_target_step) &&
+    if (!filled ||
+        (is_set(self->stream_target_step) &&
          !sf_streams_add_input(filled, self->stream_target_step, error)) ||
         (is_set(self->source_step) &&
          !sf_streams_add_output(filled, self->source_step, output, error)))
@@ -189,8 +191,10 @@ static bool save_target(const MetadataInjection *self, SfEntries entries, GError
     entries.fill = fill_template;
     if (is_set(self->group_by))
         return sf_entries_emit(&entries, self->target_file, error);
-    g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, 0);
-    g_autoptr(cJSON) document = sf_transformation_to_json(filled, error);
+    if (sf_is_ktr(self->target_file))
+        return sf_mappings_save_ktr(self->mappings, self->target_file, error);
+    g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, 0, error);
+    g_autoptr(cJSON) document = filled ? sf_transformation_to_json(filled, error) : NULL;
     return document && sf_json_save(self->target_file, document, error);
 }
 

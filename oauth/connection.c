@@ -23,6 +23,11 @@ const SfOption sf_connection_options[] = {
      AT(expect_user),
      .value_name = "USERNAME",
      .help = "Refuse to work as any other user"},
+    {.name = "fallback_password",
+     AT(fallback_password),
+     .secret = true,
+     .help = "The password of expect_user, tried if the environment names an app that cannot sign "
+             "in by itself"},
     {.name = "api_version",
      AT(api_version),
      .value_name = "VERSION",

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     char *target_org;
     char *expect_org, *expect_user;
+    char *fallback_password;
     char *api_version;
     SfCredentials credentials;
 

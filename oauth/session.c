@@ -105,8 +105,8 @@ static bool get_token(SfSession *session, const SfContext *context, SfToken *tok
     return sf_token_request(session->http, context, session->flow, credentials, token, error);
 }
 
-SfSession *sf_session_open(const SfConnectionSettings *settings, SfHttp *http,
-                           const SfContext *context, GError **error)
+static SfSession *open_session(const SfConnectionSettings *settings, SfHttp *http,
+                               const SfContext *context, GError **error)
 {
     g_autoptr(SfSession) session = g_new0(SfSession, 1);
 
@@ -131,6 +131,36 @@ SfSession *sf_session_open(const SfConnectionSettings *settings, SfHttp *http,
         return NULL;
     session->access_token = g_strdup(session->first.access_token);
     return g_steal_pointer(&session);
+}
+
+/* Only where no other user's credentials are on offer, and the app is the environment's. */
+static bool may_fall_back(const SfConnectionSettings *settings, const SfConnectionSettings *as_user)
+{
+    g_auto(SfCredentials) usual = {0};
+    g_auto(SfCredentials) fallback = {0};
+    SfFlow flow = sf_credentials_choose(settings, &usual, NULL);
+
+    return sf_text(settings->fallback_password).length && sf_text(settings->expect_user).length &&
+           (flow == SF_FLOW_NONE || flow == SF_FLOW_CLIENT_CREDENTIALS) &&
+           sf_credentials_choose(as_user, &fallback, NULL) == SF_FLOW_PASSWORD;
+}
+
+SfSession *sf_session_open(const SfConnectionSettings *settings, SfHttp *http,
+                           const SfContext *context, GError **error)
+{
+    SfConnectionSettings as_user = *settings;
+    g_autoptr(GError) cause = NULL;
+    SfSession *session = open_session(settings, http, context, &cause);
+
+    if (session)
+        return session;
+    as_user.credentials.username = settings->expect_user;
+    as_user.credentials.password = settings->fallback_password;
+    if ((cause->code == SF_ERROR_AUTH || cause->code == SF_ERROR_SETTINGS) &&
+        may_fall_back(settings, &as_user))
+        return open_session(&as_user, http, context, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
 }
 
 void sf_session_free(SfSession *session)

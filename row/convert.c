@@ -5,6 +5,7 @@
 #include "row/mask/date_mask.h"
 #include "row/mask/number_mask.h"
 #include "row/mask/pattern.h"
+#include "row/mask/pdi_mask.h"
 
 struct SfConverter {
     SfType type;
@@ -13,7 +14,8 @@ struct SfConverter {
     SfLoose loose; /* also holds the symbols and the zone of a mask */
     SfNumberMask *number_mask;
     SfDateMask *date_mask;
-    char **boolean_words; /* for true, then false; NULL without a mask */
+    char **boolean_words;    /* for true, then false; NULL without a mask */
+    SfConverter *pdi_writer; /* for a mask that only writes */
     GString *scratch;
 };
 
@@ -55,11 +57,23 @@ static bool compile_boolean_mask(SfConverter *self, const char *mask, GError **e
     return sf_pattern_fail(error, mask, "is not a word for true and one for false, such as Y/N");
 }
 
+static bool compile_pdi_mask(SfConverter *self, const SfField *field, GError **error)
+{
+    g_autofree char *pattern = sf_pdi_mask_expand(field->mask, field->type, error);
+    SfField written = *field;
+
+    written.mask = pattern;
+    self->pdi_writer = pattern ? sf_converter_new(&written, SF_DATE_ORDER_UNSET, error) : NULL;
+    return self->pdi_writer != NULL;
+}
+
 static bool compile_mask(SfConverter *self, const SfField *field, GError **error)
 {
     if (!field->mask || !*field->mask || field->type == SF_TYPE_STRING ||
         field->type == SF_TYPE_BINARY)
         return true;
+    if (sf_mask_is_pdi(field->mask))
+        return compile_pdi_mask(self, field, error);
     if (sf_type_is_time(field->type))
         return compile_date_mask(self, field, error);
     if (field->type == SF_TYPE_BOOLEAN)
@@ -223,6 +237,8 @@ void sf_converter_write(SfConverter *self, const SfValue *value, GString *out)
         sf_string_append(out, value->state == SF_VALUE_NULL ? (SfText){0} : value->source);
     else if (self->type == SF_TYPE_STRING)
         sf_string_append(out, value->text);
+    else if (self->pdi_writer)
+        sf_converter_write(self->pdi_writer, value, out);
     else if (sf_type_is_numeric(self->type))
         write_number(self, value, out);
     else if (sf_type_is_time(self->type))
@@ -258,6 +274,7 @@ void sf_converter_free(SfConverter *self)
 {
     if (!self)
         return;
+    sf_converter_free(self->pdi_writer);
     sf_number_mask_free(self->number_mask);
     sf_date_mask_free(self->date_mask);
     g_strfreev(self->boolean_words);

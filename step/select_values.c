@@ -1,10 +1,11 @@
+#include "row/mask/pdi_mask.h"
 #include "step/rewriter.h"
 #include "step/steps.h"
 
 /* What to do to a column. Unset texts leave that part of it as it is. */
 typedef struct {
     char *name, *rename, *type, *mask, *decimal, *grouping, *timezone, *trim;
-    bool lenient;
+    bool lenient, roll_dates;
 } Change;
 
 typedef struct {
@@ -41,6 +42,10 @@ static const SfOption change_options[] = {
      .type = SF_OPTION_BOOL,
      .offset = offsetof(Change, lenient),
      .help = "Round and truncate as PDI does, where a value would otherwise be refused"},
+    {.name = "roll_dates",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(Change, roll_dates),
+     .help = "Read 30 February under a mask as a day in March"},
     {0},
 };
 
@@ -93,7 +98,11 @@ static bool reformat(SfField *field, const Change *change, GError **error)
     if (field->type != old_type && old_type != SF_TYPE_STRING)
         g_clear_pointer(&field->mask, g_free);
     field->lenient = change->lenient;
-    return set_part(field, "mask", change->mask, error) &&
+    field->roll_dates = change->roll_dates;
+    if (is_set(change->decimal) && g_strcmp0(change->decimal, field->grouping) == 0)
+        g_clear_pointer(&field->grouping, g_free);
+    return (!sf_mask_replaces(change->mask, field->mask) ||
+            set_part(field, "mask", change->mask, error)) &&
            set_part(field, "decimal", change->decimal, error) &&
            set_part(field, "grouping", change->grouping, error) &&
            set_part(field, "timezone", change->timezone, error) &&

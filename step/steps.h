@@ -11,6 +11,7 @@ extern const SfStepType sf_dummy_step;
 extern const SfStepType sf_filter_rows_step;
 extern const SfStepType sf_generate_rows_step;
 extern const SfStepType sf_metadata_injection_step;
+extern const SfStepType sf_raise_error_step;
 extern const SfStepType sf_salesforce_bulk_step;
 extern const SfStepType sf_salesforce_objects_step;
 extern const SfStepType sf_salesforce_query_step;

@@ -19,10 +19,10 @@ static void read_hop(SfKtr *ktr, xmlNode *hop)
     }
     if (!from || !to)
         return;
-    from->in_any_hop = to->in_any_hop = true;
+    from->in_any_hop = to->in_any_hop = to->awaits_rows = true;
     if (!enabled)
         return;
-    from->in_enabled_hop = to->in_enabled_hop = true;
+    from->in_enabled_hop = to->in_enabled_hop = to->fed = true;
     if (!g_ptr_array_find(from->targets, to, NULL))
         g_ptr_array_add(from->targets, to);
 }
@@ -53,13 +53,20 @@ bool sf_ktr_is_started(const SfKtrStep *step)
     return step->in_enabled_hop || (!step->in_any_hop && sf_xml_flag(step->node, "GUI/draw", true));
 }
 
+/* In a template, rows may be streamed into any step that heads a chain. */
+static bool gives_rows(const SfKtrStep *step, size_t step_count)
+{
+    return (step->kind && step->kind->source) ||
+           (!step->awaits_rows && (step->in_any_hop || step_count == 1));
+}
+
 void sf_ktr_read_hops(SfKtr *ktr, const GPtrArray *steps)
 {
     SF_XML_EACH (hop, ktr->root, "order/hop")
         read_hop(ktr, hop);
     for (size_t i = 0; i < steps->len; i++) {
         SfKtrStep *step = steps->pdata[i];
-        if (step->kind && step->kind->source && sf_ktr_is_started(step))
+        if (sf_ktr_is_started(step) && gives_rows(step, steps->len))
             mark_reached(step);
     }
     SF_XML_EACH (handling, ktr->root, "step_error_handling/error")
@@ -82,11 +89,9 @@ static void write_error_hop(SfKtrStep *step)
         const char *name = sf_ktr_text(step, step->error_handling, columns[i][1], SF_KTR_VALUE);
         sf_ktr_put(hop, columns[i][0], name ? name : "");
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        int64_t limit = sf_ktr_integer(step, step->error_handling, limits[i][1], 0);
-        if (limit > 0)
-            cJSON_AddNumberToObject(hop, limits[i][0], (double)limit);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++)
+        sf_ktr_put_count(hop, limits[i][0],
+                         sf_ktr_integer(step, step->error_handling, limits[i][1], 0));
 }
 
 void sf_ktr_write_hops(SfKtrStep *step)

@@ -1,10 +1,25 @@
 #include "graph/ktr/kinds.h"
 
-static const SfKtrKind dummy = {.pdi_type = "Dummy", .type = "dummy", .row_by_row = true};
-
 static const SfKtrKind *const kinds[] = {
-    &dummy,
+    &sf_ktr_csv_input,
+    &sf_ktr_text_file_input,
+    &sf_ktr_data_grid,
+    &sf_ktr_row_generator,
+    &sf_ktr_constant,
+    &sf_ktr_select_values,
     &sf_ktr_filter_rows,
+    &sf_ktr_sort_rows,
+    &sf_ktr_stream_lookup,
+    &sf_ktr_value_mapper,
+    &sf_ktr_text_file_output,
+    &sf_ktr_write_to_log,
+    &sf_ktr_dummy,
+    &sf_ktr_meta_inject,
+    &sf_ktr_salesforce_input,
+    &sf_ktr_salesforce_insert,
+    &sf_ktr_salesforce_update,
+    &sf_ktr_salesforce_upsert,
+    &sf_ktr_salesforce_delete,
 };
 
 const SfKtrKind *sf_ktr_kind_find(const char *pdi_type)

@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "graph/ktr/hops.h"
+#include "graph/ktr/inject.h"
 #include "graph/ktr/kinds.h"
+#include "graph/ktr/password.h"
 #include "graph/transformation.h"
+#include "graph/variables.h"
 
 #define MOST_FAULTS_TOLD 40
 
@@ -128,12 +131,26 @@ static bool tell_faults(const SfKtr *ktr, const GPtrArray *steps, GError **error
     return sf_fail(error, SF_ERROR_SETTINGS, "%s", message->str);
 }
 
+static void refuse_global_settings(SfKtr *ktr)
+{
+    static const char *const lacks[] = {"KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL",
+                                        "KETTLE_LENIENT_STRING_TO_NUMBER_CONVERSION"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lacks); i++)
+        if (sf_text_is(sf_text_trim(sf_text(sf_ktr_variable(ktr->variables, lacks[i]))), "Y"))
+            g_ptr_array_add(ktr->faults,
+                            g_strdup_printf("%s=Y is not supported; if the file does not rely on "
+                                            "it, pass -param:%s=N",
+                                            lacks[i], lacks[i]));
+}
+
 static bool translate(SfKtr *ktr, cJSON *document, GError **error)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(step_free);
 
     if (!read_steps(ktr, steps, error))
         return false;
+    refuse_global_settings(ktr);
     sf_ktr_read_hops(ktr, steps);
     g_autoptr(cJSON) list = translate_steps(ktr, steps);
     if (ktr->faults->len)
@@ -152,11 +169,6 @@ static bool translate(SfKtr *ktr, cJSON *document, GError **error)
 static cJSON *translate_file(const char *path, xmlNode *root, GHashTable *parameters,
                              GError **error)
 {
-    if (!sf_text_is(sf_text((const char *)root->name), "transformation")) {
-        sf_fail(error, SF_ERROR_SETTINGS, "it holds a <%.40s>, not a PDI <transformation>",
-                root->name);
-        return NULL;
-    }
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autoptr(cJSON) document = cJSON_CreateObject();
     g_auto(SfKtr) ktr = {
@@ -171,16 +183,86 @@ static cJSON *translate_file(const char *path, xmlNode *root, GHashTable *parame
     return ktr.variables && translate(&ktr, document, error) ? g_steal_pointer(&document) : NULL;
 }
 
-cJSON *sf_ktr_load(const char *path, GHashTable *parameters, GError **error)
+static xmlDoc *read_file(const char *path, const cJSON *injected, GError **error)
 {
     g_autoptr(GString) content = sf_file_load(path, SF_XML_LARGEST_MB, error);
 
     if (!content)
         return NULL;
     g_autoptr(xmlDoc) xml = sf_xml_parse((SfText){content->str, content->len}, error);
-    cJSON *document =
-        xml ? translate_file(path, xmlDocGetRootElement(xml), parameters, error) : NULL;
+    xmlNode *root = xmlDocGetRootElement(xml);
+    if (root && sf_text_is(sf_text((const char *)root->name), "transformation")) {
+        sf_ktr_inject(root, injected);
+        return g_steal_pointer(&xml);
+    }
+    if (root)
+        sf_fail(error, SF_ERROR_SETTINGS, "it holds a <%.40s>, not a PDI <transformation>",
+                root->name);
+    sf_fail_within(error, "%s: ", path);
+    return NULL;
+}
+
+bool sf_is_ktr(const char *path)
+{
+    return path && sf_text_is(sf_text(strrchr(path, '.')), ".ktr");
+}
+
+cJSON *sf_ktr_load(const char *path, GHashTable *parameters, const cJSON *injected, GError **error)
+{
+    g_autoptr(xmlDoc) xml = read_file(path, injected, error);
+
+    if (!xml)
+        return NULL;
+    cJSON *document = translate_file(path, xmlDocGetRootElement(xml), parameters, error);
     if (!document)
         sf_fail_within(error, "%s: ", path);
     return document;
+}
+
+cJSON *sf_ktr_injection_keys(const char *path, GError **error)
+{
+    g_autoptr(xmlDoc) xml = read_file(path, NULL, error);
+
+    return xml ? sf_ktr_list_keys(xmlDocGetRootElement(xml)) : NULL;
+}
+
+void sf_ktr_list_password_variables(const char *path, GPtrArray *names)
+{
+    g_autoptr(xmlDoc) xml = read_file(path, NULL, NULL);
+
+    SF_XML_EACH (step, xmlDocGetRootElement(xml), "step") {
+        const char *text = sf_xml_text(step, "password");
+        g_autoptr(GString) braced = g_string_new(text);
+        if (g_string_replace(braced, "%%", "${", 1))
+            g_string_replace(braced, "%%", "}", 1);
+        sf_list_references(braced->str, names);
+    }
+}
+
+/* Connections, servers and parameters have them too. A variable's name is no secret. */
+static void remove_passwords(xmlNode *node)
+{
+    const char *text = sf_xml_text(node, "");
+    bool is_password = sf_text_is(sf_text((const char *)node->name), "password");
+
+    if (text && (sf_ktr_is_encrypted(text) || (is_password && !sf_is_only_references(text))))
+        xmlNodeSetContent(node, NULL);
+    for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
+        remove_passwords(child);
+}
+
+bool sf_ktr_save_injected(const char *path, const cJSON *injected, const char *target,
+                          GError **error)
+{
+    g_autoptr(xmlDoc) xml = read_file(path, injected, error);
+    xmlChar *bytes;
+    int length;
+
+    if (!xml)
+        return false;
+    remove_passwords(xmlDocGetRootElement(xml));
+    xmlDocDumpMemoryEnc(xml, &bytes, &length, "UTF-8");
+    bool saved = sf_file_save(target, (SfText){(const char *)bytes, (size_t)length}, error);
+    xmlFree(bytes);
+    return saved;
 }

@@ -1,5 +1,7 @@
 #include "graph/ktr/translate.h"
 
+#include "graph/variables.h"
+
 static const char *keep(SfKtrStep *step, char *taken)
 {
     g_autofree char *text = taken;
@@ -46,7 +48,7 @@ const char *sf_ktr_text(SfKtrStep *step, xmlNode *node, const char *path, SfKtrE
     if (!text)
         return NULL;
     if (sf_xml_is_injected(sf_xml_find(node, path)))
-        return expansion == SF_KTR_VALUE ? text : keep(step, sf_ktr_escape(text));
+        return expansion == SF_KTR_VALUE ? text : keep(step, sf_escape(text));
     text = keep(step, sf_ktr_expand(step->ktr->variables, text, expansion, &error));
     if (error)
         sf_ktr_refuse(step, "%s: %s", path, error->message);
@@ -77,7 +79,7 @@ const char *sf_ktr_file(SfKtrStep *step, xmlNode *node, const char *path)
         while (g_str_has_prefix(name, "//"))
             name++;
         g_autofree char *decoded = g_uri_unescape_string(name, NULL);
-        return keep(step, sf_ktr_escape(decoded ? decoded : name));
+        return keep(step, sf_escape(decoded ? decoded : name));
     }
     if (scheme && strchr("/\\", name[strlen(scheme) + 1]))
         sf_ktr_refuse(step,
@@ -96,7 +98,7 @@ void sf_ktr_put(cJSON *object, const char *key, const char *expanded)
 
 void sf_ktr_put_literal(cJSON *object, const char *key, const char *text)
 {
-    g_autofree char *escaped = text ? sf_ktr_escape(text) : NULL;
+    g_autofree char *escaped = text ? sf_escape(text) : NULL;
 
     sf_ktr_put(object, key, escaped);
 }
@@ -105,6 +107,12 @@ void sf_ktr_put_flag(cJSON *object, const char *key, bool flag)
 {
     if (flag)
         cJSON_AddTrueToObject(object, key);
+}
+
+void sf_ktr_put_count(cJSON *object, const char *key, int64_t count)
+{
+    if (count > 0)
+        cJSON_AddNumberToObject(object, key, (double)count);
 }
 
 void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path)
@@ -127,12 +135,11 @@ cJSON *sf_ktr_add_entry(cJSON *object, const char *key)
     return entry;
 }
 
-void sf_ktr_add_literal(cJSON *object, const char *key, const char *text)
+void sf_ktr_add_literal(cJSON *list, const char *text)
 {
-    g_autofree char *escaped = text ? sf_ktr_escape(text) : NULL;
+    g_autofree char *escaped = text ? sf_escape(text) : NULL;
 
-    cJSON_AddItemToArray(sf_ktr_list(object, key),
-                         escaped ? cJSON_CreateString(escaped) : cJSON_CreateNull());
+    cJSON_AddItemToArray(list, escaped ? cJSON_CreateString(escaped) : cJSON_CreateNull());
 }
 
 cJSON *sf_ktr_follow(SfKtrStep *step, SfKtrOutlet *outlet, const char *type, const char *purpose)

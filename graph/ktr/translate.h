@@ -7,7 +7,7 @@
 typedef struct SfKtrStep SfKtrStep;
 
 /* Where one of PDI's injection keys puts its value: at `tag` of the step or, if there is a `list`,
- * of each entry at that path. A NULL `tag` has no bearing on the result. */
+ * of each entry at that path. */
 typedef struct {
     const char *key, *tag, *list;
 } SfKtrKey;
@@ -19,6 +19,7 @@ typedef struct {
     const SfKtrKey *keys;               /* ends with {0}; may be NULL */
     bool source;                        /* it runs even if no rows reach it */
     bool row_by_row;                    /* running several copies of it changes no row */
+    bool rebuilds_lists;                /* an injected list replaces the template's */
 } SfKtrKind;
 
 /* One file's translation. */
@@ -46,7 +47,9 @@ struct SfKtrStep {
     GPtrArray *targets;    /* of SfKtrStep: where its enabled hops lead, but for the error hop */
     SfKtrStep *error_target;
     xmlNode *error_handling;
-    bool in_any_hop, in_enabled_hop, reached;
+    bool in_any_hop, in_enabled_hop;
+    bool awaits_rows, fed; /* a hop leads to it; an enabled one does */
+    bool reached;          /* rows can get there */
 
     /* Where its rows and its errors leave; the translator may change them. With no `rows.step`, the
      * translator has made the hops itself. */
@@ -80,6 +83,7 @@ const char *sf_ktr_file(SfKtrStep *step, xmlNode *node, const char *path);
 void sf_ktr_put(cJSON *object, const char *key, const char *expanded);
 void sf_ktr_put_literal(cJSON *object, const char *key, const char *text);
 void sf_ktr_put_flag(cJSON *object, const char *key, bool flag);
+void sf_ktr_put_count(cJSON *object, const char *key, int64_t count); /* if above 0 */
 
 /* Sets `key` to the text at `path`, in which PDI expands nothing. */
 void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path);
@@ -88,8 +92,8 @@ void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path
 cJSON *sf_ktr_list(cJSON *object, const char *key);
 cJSON *sf_ktr_add_entry(cJSON *object, const char *key);
 
-/* Appends `text` to the list `key`; NULL gives a null. */
-void sf_ktr_add_literal(cJSON *object, const char *key, const char *text);
+/* Appends `text` to `list`; NULL gives a null. */
+void sf_ktr_add_literal(cJSON *list, const char *text);
 
 /* Adds a step of our `type` that takes the rows of `outlet`, which then names the new step. */
 cJSON *sf_ktr_follow(SfKtrStep *step, SfKtrOutlet *outlet, const char *type, const char *purpose);

@@ -2,6 +2,7 @@
 
 #include "base/properties.h"
 #include "graph/ktr/password.h"
+#include "graph/variables.h"
 
 #define MOST_NESTING 50
 #define MOST_SUBSTITUTED_MB 16
@@ -86,9 +87,12 @@ static bool define_properties(SfKtrVariables *variables, GError **error)
 static void define_given(void *name, void *value, void *data)
 {
     SfKtrVariables *variables = data;
-    const Variable *declared = g_hash_table_lookup(variables->by_name, name);
+    Variable *declared = g_hash_table_lookup(variables->by_name, name);
 
-    if (*(char *)value || !declared || !declared->parameter)
+    /* In PDI an empty value means the default. In our format it does not, so it is settled here. */
+    if (!*(char *)value && declared && declared->parameter)
+        declared->parameter = false;
+    else
         define(variables, name, value, true)->parameter = true;
 }
 
@@ -181,7 +185,7 @@ static const char *value_of(SfKtrVariables *variables, Variable *variable, int d
 
 static void keep_reference(Expander *expander, const char *name)
 {
-    g_autofree char *escaped = sf_ktr_escape(expander->plain->str);
+    g_autofree char *escaped = sf_escape(expander->plain->str);
 
     g_string_append_printf(expander->done, "%s${%s}", escaped, name);
     g_string_truncate(expander->plain, 0);
@@ -247,7 +251,7 @@ static char *expand(SfKtrVariables *variables, const char *text, SfKtrExpansion 
         text = expand_next(&expander, text);
     if (!text)
         return NULL;
-    g_autofree char *rest = expansion == SF_KTR_VALUE ? NULL : sf_ktr_escape(plain->str);
+    g_autofree char *rest = expansion == SF_KTR_VALUE ? NULL : sf_escape(plain->str);
     return g_strconcat(done->str, rest ? rest : plain->str, NULL);
 }
 
@@ -290,14 +294,8 @@ cJSON *sf_ktr_variables_parameters(const SfKtrVariables *variables)
     for (const GList *name = names; name; name = name->next)
         cJSON_AddStringToObject(parameters, name->data,
                                 g_hash_table_lookup(variables->kept, name->data));
+    sf_escape_json(parameters);
     return parameters;
-}
-
-char *sf_ktr_escape(const char *text)
-{
-    g_auto(GStrv) parts = g_strsplit(text, "${", -1);
-
-    return g_strjoinv("$${", parts);
 }
 
 void sf_ktr_variables_free(SfKtrVariables *variables)

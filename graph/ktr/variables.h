@@ -37,9 +37,6 @@ void sf_ktr_variables_share(SfKtrVariables *variables);
 /* An object of the parameters that were kept, with their values. The caller owns it. */
 cJSON *sf_ktr_variables_parameters(const SfKtrVariables *variables);
 
-/* `text` as our format writes it when it holds no variable. The caller frees it. */
-char *sf_ktr_escape(const char *text);
-
 /* Accepts NULL. */
 void sf_ktr_variables_free(SfKtrVariables *variables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfKtrVariables, sf_ktr_variables_free)

@@ -135,6 +135,13 @@ xmlNode *sf_xml_next(xmlNode *node)
     return node ? first_with_tag(node->next, sf_text((const char *)node->name)) : NULL;
 }
 
+xmlNode *sf_xml_make_next(xmlNode *node)
+{
+    xmlNode *next = sf_xml_next(node);
+
+    return next ? next : xmlNewChild(node->parent, NULL, node->name, NULL);
+}
+
 const char *sf_xml_text(xmlNode *node, const char *path)
 {
     const xmlNode *element = sf_xml_find(node, path);
@@ -162,10 +169,10 @@ void sf_xml_inject(xmlNode *element, const char *text)
 {
     xmlNodeSetContent(element, NULL);
     xmlNodeAddContent(element, BAD_CAST text);
-    element->_private = element;
+    xmlSetProp(element, BAD_CAST "injected", BAD_CAST "Y");
 }
 
 bool sf_xml_is_injected(const xmlNode *element)
 {
-    return element && element->_private;
+    return element && xmlHasProp(element, BAD_CAST "injected");
 }

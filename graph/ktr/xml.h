@@ -32,9 +32,11 @@ bool sf_xml_is(xmlNode *node, const char *path, const char *word);
 /* Whether the text is Y, yes or true; `otherwise` if there is none. */
 bool sf_xml_flag(xmlNode *node, const char *path, bool otherwise);
 
-/* The first element at `path`, made if need be. */
+/* Like find and next, but they make what is missing. */
 xmlNode *sf_xml_make(xmlNode *node, const char *path);
+xmlNode *sf_xml_make_next(xmlNode *node);
 
-/* Replaces the element's content with a text from outside the file, and marks it as such. */
+/* Replaces the element's content with a text from outside the file, and marks it as such by an
+ * attribute, which PDI passes over. */
 void sf_xml_inject(xmlNode *element, const char *text);
 bool sf_xml_is_injected(const xmlNode *element);

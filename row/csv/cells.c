@@ -1,6 +1,7 @@
 #include "row/csv/cells.h"
 
 #include "row/convert.h"
+#include "row/mask/pdi_mask.h"
 
 typedef struct {
     size_t column;
@@ -48,7 +49,7 @@ bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format,
     SfField field = formatted ? *format : *own;
 
     field.type = own->type;
-    field.mask = sf_text(field.mask).length ? field.mask : own->mask;
+    field.mask = sf_mask_replaces(field.mask, own->mask) ? field.mask : own->mask;
     field.timezone = sf_text(field.timezone).length ? field.timezone : own->timezone;
     Cell cell = {column, keep_source && !formatted, is_string, format ? format->trim : SF_TRIM_NONE,
                  .converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, error)};

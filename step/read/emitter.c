@@ -95,7 +95,8 @@ static bool add_chosen(SfEmitter *emitter, const SfChosenField *chosen, const Sf
                      .mask = unless_empty(chosen->mask),
                      .decimal = unless_empty(chosen->decimal),
                      .grouping = unless_empty(chosen->grouping),
-                     .timezone = unless_empty(chosen->timezone)};
+                     .timezone = unless_empty(chosen->timezone),
+                     .lenient = chosen->lenient};
     return set_if_given(&field, "type", chosen->type, error) &&
            set_if_given(&field, "trim", chosen->trim, error) &&
            add_column(emitter, (size_t)cell, &field, error);

@@ -1,0 +1,37 @@
+/* PDI's descriptions of columns: types, masks, lengths and symbols. */
+#pragma once
+
+#include "graph/ktr/translate.h"
+
+/* Our name for the type at `tag` of `field`; NULL if it has none. */
+const char *sf_ktr_type(SfKtrStep *step, xmlNode *field, const char *tag);
+
+/* Sets `mask`, `decimal` and `grouping` of `entry`. With no format in `field` the mask is PDI's own
+ * for the field's length, or for `unset_length` if that is not a positive one. */
+void sf_ktr_put_format(SfKtrStep *step, cJSON *entry, xmlNode *field, const char *unset_length);
+
+void sf_ktr_put_trim(cJSON *entry, xmlNode *field);
+
+/* Adds `field` to the list "fields" of the step, and returns the entry. */
+cJSON *sf_ktr_add_field(SfKtrStep *step, xmlNode *field);
+
+/* Refuses a `locale` in which the mask of `entry` has other words than the English ones. */
+void sf_ktr_check_locale(SfKtrStep *step, const cJSON *entry, const char *locale);
+
+/* Sets the `delimiter` and `enclosure` of a step that reads or writes text. */
+void sf_ktr_put_marks(SfKtrStep *step);
+
+/* The injection keys of a list of such fields, which start with `prefix`. */
+#define SF_KTR_FIELD_KEY(key, tag) \
+    {                              \
+        key, tag, "fields/field"   \
+    }
+#define SF_KTR_FORMAT_KEYS(prefix)                                                        \
+    SF_KTR_FIELD_KEY(prefix "TYPE", "type"), SF_KTR_FIELD_KEY(prefix "FORMAT", "format"), \
+        SF_KTR_FIELD_KEY(prefix "LENGTH", "length"),                                      \
+        SF_KTR_FIELD_KEY(prefix "PRECISION", "precision"),                                \
+        SF_KTR_FIELD_KEY(prefix "CURRENCY", "currency"),                                  \
+        SF_KTR_FIELD_KEY(prefix "DECIMAL", "decimal"), SF_KTR_FIELD_KEY(prefix "GROUP", "group")
+#define SF_KTR_FIELD_KEYS(prefix)                                        \
+    SF_KTR_FIELD_KEY(prefix "NAME", "name"), SF_KTR_FORMAT_KEYS(prefix), \
+        SF_KTR_FIELD_KEY(prefix "TRIM_TYPE", "trim_type")

@@ -1,0 +1,173 @@
+/* CsvInput and TextFileInput. */
+#include "graph/ktr/fields.h"
+#include "graph/ktr/kinds.h"
+
+static void translate_csv(SfKtrStep *step)
+{
+    if (step->fed)
+        sf_ktr_refuse(step, "filename_field (file names from another step) is not supported");
+    sf_ktr_put(step->json, "file", sf_ktr_file(step, step->node, "filename"));
+    sf_ktr_put(step->json, "encoding", sf_ktr_text(step, step->node, "encoding", SF_KTR_SETTING));
+    sf_ktr_put_marks(step);
+    sf_ktr_put_flag(step->json, "ragged", true);
+    sf_ktr_put_count(step->json, "header_lines", sf_xml_flag(step->node, "header", false));
+    sf_ktr_copy(step->json, "row_number_field", step->node, "rownum_field");
+    SF_XML_EACH (field, step->node, "fields/field")
+        sf_ktr_add_field(step, field);
+}
+
+/* The tags of the files are not grouped: the Nth of each kind belongs to the Nth name. */
+static void add_files(SfKtrStep *step)
+{
+    xmlNode *pattern = sf_xml_find(step->node, "file/filemask");
+    xmlNode *required = sf_xml_find(step->node, "file/file_required");
+
+    SF_XML_EACH (name, step->node, "file/name") {
+        cJSON *entry = sf_ktr_add_entry(step->json, "files");
+        sf_ktr_put(entry, "file", sf_ktr_file(step, name, ""));
+        sf_ktr_put(entry, "pattern", sf_ktr_text(step, pattern, "", SF_KTR_SETTING));
+        sf_ktr_put_flag(entry, "optional", !sf_xml_flag(required, "", true));
+        pattern = sf_xml_next(pattern);
+        required = sf_xml_next(required);
+    }
+    SF_XML_EACH (excluded, step->node, "file/exclude_filemask")
+        if (sf_xml_text(excluded, ""))
+            sf_ktr_refuse(step, "exclude_filemask is not supported");
+    SF_XML_EACH (deep, step->node, "file/include_subfolders")
+        if (sf_xml_flag(deep, "", false))
+            sf_ktr_refuse(step, "include_subfolders is not supported");
+}
+
+static void add_text_field(SfKtrStep *step, xmlNode *field, bool fixed_width)
+{
+    cJSON *entry = sf_ktr_add_field(step, field);
+    bool is_time = sf_xml_is(field, "type", "Date") || sf_xml_is(field, "type", "Timestamp");
+
+    if (is_time) {
+        sf_ktr_put_flag(entry, "roll_dates", sf_xml_flag(step->node, "date_format_lenient", true));
+        sf_ktr_check_locale(step, entry, sf_xml_text(step->node, "date_format_locale"));
+    }
+    if (fixed_width) {
+        cJSON_AddNumberToObject(entry, "position",
+                                (double)sf_ktr_integer(step, field, "position", -1));
+        sf_ktr_put_count(entry, "width", sf_ktr_integer(step, field, "length", 0));
+    }
+    sf_ktr_copy(entry, "null_if", field, "nullif");
+    sf_ktr_copy(entry, "if_null", field, "ifnull");
+    sf_ktr_put_flag(entry, "repeat", sf_xml_flag(field, "repeat", false));
+}
+
+static void refuse_text_lacks(SfKtrStep *step, bool fixed_width)
+{
+    static const SfKtrLack lacks[] = {
+        {"accept_filenames", "file names from another step"},
+        {"line_wrapped", "rows wrapped over several lines"},
+        {"layout_paged", "printed pages"},
+        {"filter", "line filters"},
+        {"filters/filter/filter_string", "line filters"},
+        {"error_ignored", "ignoring errors"},
+        {"shortFileFieldName", "a column about the file"},
+        {"pathFieldName", "a column about the file"},
+        {"hiddenFieldName", "a column about the file"},
+        {"lastModificationTimeFieldName", "a column about the file"},
+        {"uriNameFieldName", "a column about the file"},
+        {"rootUriNameFieldName", "a column about the file"},
+        {"extensionFieldName", "a column about the file"},
+        {"sizeFieldName", "a column about the file"},
+        {0},
+    };
+    const char *compression = sf_xml_text(step->node, "file/compression");
+
+    sf_ktr_refuse_lacks(step, step->node, lacks);
+    if (compression && !g_regex_match_simple("^(None|Zip|GZip)$", compression, G_REGEX_CASELESS, 0))
+        sf_ktr_refuse(step, "compression %.40s is not supported", compression);
+    if (fixed_width && sf_xml_is(step->node, "length", "Bytes"))
+        sf_ktr_refuse(step, "length (widths counted in bytes) is not supported");
+    if (sf_xml_flag(step->node, "rownum", false) && sf_xml_flag(step->node, "rownumByFile", false))
+        sf_ktr_refuse(step, "rownumByFile (row numbers that restart) is not supported");
+}
+
+static void translate_text(SfKtrStep *step)
+{
+    xmlNode *node = step->node;
+    bool fixed_width = sf_xml_is(node, "file/type", "Fixed");
+
+    refuse_text_lacks(step, fixed_width);
+    add_files(step);
+    sf_ktr_put(step->json, "encoding", sf_ktr_text(step, node, "encoding", SF_KTR_SETTING));
+    sf_ktr_put_flag(step->json, "fixed_width", fixed_width);
+    if (!fixed_width) {
+        sf_ktr_put_marks(step);
+        sf_ktr_put_flag(step->json, "ragged", true);
+        sf_ktr_put(step->json, "escape", sf_ktr_text(step, node, "escapechar", SF_KTR_SETTING));
+    }
+    if (sf_xml_flag(node, "header", false))
+        sf_ktr_put_count(step->json, "header_lines",
+                         sf_ktr_integer(step, node, "nr_headerlines", 1));
+    if (sf_xml_flag(node, "footer", false))
+        sf_ktr_put_count(step->json, "footer_lines",
+                         sf_ktr_integer(step, node, "nr_footerlines", 1));
+    cJSON_AddBoolToObject(step->json, "skip_blank_lines", sf_xml_flag(node, "noempty", true));
+    sf_ktr_put_count(step->json, "limit", sf_ktr_integer(step, node, "limit", 0));
+    if (sf_xml_flag(node, "include", false))
+        sf_ktr_copy(step->json, "file_name_field", node, "include_field");
+    if (sf_xml_flag(node, "rownum", false))
+        sf_ktr_copy(step->json, "row_number_field", node, "rownum_field");
+    SF_XML_EACH (field, node, "fields/field")
+        add_text_field(step, field, fixed_width);
+}
+
+const SfKtrKind sf_ktr_csv_input = {
+    .pdi_type = "CsvInput",
+    .type = "text_input",
+    .translate = translate_csv,
+    .keys = (const SfKtrKey[]){{"FILENAME", .tag = "filename"},
+                               {"DELIMITER", .tag = "separator"},
+                               {"ENCLOSURE", .tag = "enclosure"},
+                               {"HEADER_PRESENT", .tag = "header"},
+                               {"ENCODING", .tag = "encoding"},
+                               {"LAZY_CONVERSION", .tag = "lazy_conversion"},
+                               {"NEWLINE_POSSIBLE", .tag = "newline_possible"},
+                               {"ROW_NUM_FIELD", .tag = "rownum_field"},
+                               {"BUFFERSIZE", .tag = "buffer_size"},
+                               SF_KTR_FIELD_KEYS("FIELD_"),
+                               {0}},
+    .source = true,
+    .rebuilds_lists = true,
+};
+
+const SfKtrKind sf_ktr_text_file_input = {
+    .pdi_type = "TextFileInput",
+    .type = "text_input",
+    .translate = translate_text,
+    .keys = (const SfKtrKey[]){{"FILENAME", "", "file/name"},
+                               {"FILEMASK", "", "file/filemask"},
+                               {"FILE_REQUIRED", "", "file/file_required"},
+                               {"FILE_TYPE", .tag = "file/type"},
+                               {"COMPRESSION_TYPE", .tag = "file/compression"},
+                               {"SEPARATOR", .tag = "separator"},
+                               {"ENCLOSURE", .tag = "enclosure"},
+                               {"ESCAPE_CHAR", .tag = "escapechar"},
+                               {"BREAK_IN_ENCLOSURE", .tag = "enclosure_breaks"},
+                               {"HEADER_PRESENT", .tag = "header"},
+                               {"NR_HEADER_LINES", .tag = "nr_headerlines"},
+                               {"HAS_FOOTER", .tag = "footer"},
+                               {"NR_FOOTER_LINES", .tag = "nr_footerlines"},
+                               {"NO_EMPTY_LINES", .tag = "noempty"},
+                               {"INCLUDE_FILENAME", .tag = "include"},
+                               {"FILENAME_FIELD", .tag = "include_field"},
+                               {"INCLUDE_ROW_NUMBER", .tag = "rownum"},
+                               {"ROW_NUMBER_FIELD", .tag = "rownum_field"},
+                               {"FILE_FORMAT", .tag = "format"},
+                               {"ENCODING", .tag = "encoding"},
+                               {"ROW_LIMIT", .tag = "limit"},
+                               {"DATE_FORMAT_LENIENT", .tag = "date_format_lenient"},
+                               {"DATE_FORMAT_LOCALE", .tag = "date_format_locale"},
+                               SF_KTR_FIELD_KEYS("FIELD_"),
+                               {"FIELD_NULL_STRING", "nullif", "fields/field"},
+                               {"FIELD_IF_NULL", "ifnull", "fields/field"},
+                               {"FIELD_POSITION", "position", "fields/field"},
+                               {"FIELD_REPEAT", "repeat", "fields/field"},
+                               {0}},
+    .source = true,
+};
