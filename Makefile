@@ -10,7 +10,7 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 
 CORE_DIRS := base row http oauth api buffer results extract step graph injection
-CORE_MODULES := glib-2.0 libcurl libcjson libcrypto libxxhash libarchive sqlite3 libxml-2.0
+CORE_MODULES := glib-2.0 libcurl libcjson libcrypto libxxhash libarchive zlib sqlite3 libxml-2.0
 ORG_MODULES := glib-2.0 libcjson libcrypto libmicrohttpd sqlite3 zlib
 
 # Libraries' headers count as system headers, so that the warnings are about our code alone.

@@ -21,7 +21,7 @@ static inline void copy_ends(char *out, SfText cell, size_t width, void *head, v
     memcpy(out + cell.length - width, tail, width);
 }
 
-static inline Bytes copy_short(char *out, SfText cell)
+G_ALWAYS_INLINE static inline Bytes copy_short(char *out, SfText cell)
 {
     if (cell.length >= 8) {
         uint64_t head, tail;
@@ -41,7 +41,7 @@ static inline Bytes copy_short(char *out, SfText cell)
 }
 
 /* Copies a cell that is not empty, and says whether it needs quotes. */
-static inline bool copy_and_check(char *out, SfText cell, char delimiter)
+G_ALWAYS_INLINE static inline bool copy_and_check(char *out, SfText cell, char delimiter)
 {
     Bytes special, bytes;
 

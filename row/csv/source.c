@@ -31,11 +31,9 @@ static bool check_start(const SfSource *source, const char *name, GError **error
     size_t valid = sf_utf8_valid_length(start);
     bool invalid = valid + (source->whole ? 0 : LONGEST_CHARACTER) < start.length;
 
-    if (is_markup(start) || sf_text_starts(start, "PK\3\4"))
-        return sf_fail(error, SF_ERROR_INPUT,
-                       "%s is a web page or a workbook, not CSV: open it in a spreadsheet and save "
-                       "as CSV (UTF-8)",
-                       name);
+    if (is_markup(start) || sf_text_starts(start, "PK\3\4") ||
+        sf_text_starts(start, "\xD0\xCF\x11\xE0"))
+        return sf_fail(error, SF_ERROR_INPUT, "%s " SF_IS_WORKBOOK, name);
     if (nul && sf_csv_count_line_ends((SfText){start.data, (size_t)(nul - start.data)}) == 0)
         return sf_fail(error, SF_ERROR_INPUT,
                        "%s has NUL bytes in its first line, so it is not CSV in UTF-8; if it is "
@@ -46,13 +44,44 @@ static bool check_start(const SfSource *source, const char *name, GError **error
            sf_fail(error, SF_ERROR_INPUT, "%s, line %" PRId64 ", " SF_NOT_UTF8, name, line);
 }
 
+/* Leaves `stream` NULL if it fails. */
+static void open_unpacked(SfSource *source, const SfSourceSpec *spec, GError **error)
+{
+    g_autoptr(SfStream) file = sf_stream_open(spec->path, spec->context, error);
+    SfText start;
+
+    *source = (SfSource){0};
+    if (!file || !sf_stream_peek(file, 4, &start, error))
+        return;
+    bool gzip = sf_text_starts(start, "\x1F\x8B");
+    bool zip = sf_text_starts(start, "PK\3\4") || sf_text_starts(start, "PK\5\6");
+    source->packed = gzip || zip;
+    source->descriptor = sf_stream_descriptor(file);
+    source->stream = g_steal_pointer(&file);
+    if (gzip)
+        source->stream = sf_stream_gunzip(source->stream, spec->name);
+    else if (zip)
+        source->stream = sf_stream_unzip(source->stream, spec->name, error);
+}
+
+/* The checksum comes at the end, too late for rows that have been sent by then. */
+static bool check_packing(const SfSourceSpec *spec, GError **error)
+{
+    g_autofree char *block = g_malloc(START_BYTES);
+    g_auto(SfSource) source = {0};
+    gssize count = -1;
+
+    open_unpacked(&source, spec, error);
+    while (source.stream &&
+           (count = sf_stream_read(source.stream, block, START_BYTES, error)) > 0 &&
+           sf_context_check(spec->context, error))
+        continue;
+    return count == 0;
+}
+
 bool sf_source_open(SfSource *source, const SfSourceSpec *spec, GError **error)
 {
-    *source = (SfSource){.stream = sf_stream_open(spec->path, spec->context, error)};
-    if (!source->stream)
-        return false;
-    source->descriptor = sf_stream_descriptor(source->stream);
-    source->stream = sf_stream_unpack(source->stream, spec->name, error);
+    open_unpacked(source, spec, error);
     if (source->stream)
         source->stream = sf_stream_decode(source->stream, spec->encoding, error);
     if (!source->stream || !sf_stream_peek(source->stream, START_BYTES, &source->start, error))
@@ -60,7 +89,8 @@ bool sf_source_open(SfSource *source, const SfSourceSpec *spec, GError **error)
     /* How much more a peek shows depends on timing, and the reading of a file must not. */
     source->whole = source->start.length < START_BYTES;
     source->start.length = MIN(source->start.length, START_BYTES);
-    return check_start(source, spec->name, error);
+    return check_start(source, spec->name, error) &&
+           (!spec->check_packing || !source->packed || check_packing(spec, error));
 }
 
 int64_t sf_source_size(const SfSource *source)

@@ -9,13 +9,15 @@ typedef struct {
     const char *name;     /* for messages */
     const char *encoding; /* for a file with no byte-order mark; NULL is UTF-8 */
     const SfContext *context;
+    bool check_packing; /* read a gzip or zip through once first; not for a pipe */
 } SfSourceSpec;
 
 typedef struct {
     SfStream *stream; /* owned */
     int descriptor;   /* borrowed from it */
     SfText start;     /* the first part of the text, until the stream is used */
-    bool whole;       /* `start` is all of it */
+    bool packed;
+    bool whole; /* `start` is all of it */
 } SfSource;
 
 /* Refuses, with SF_ERROR_INPUT, a file that is no text or whose first lines are not UTF-8. Clear

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#define SMALLEST_READ ((size_t)64 * 1024)
 #define STOP_CHECK_MILLISECONDS 50
 
 struct SfStream {
@@ -103,8 +104,9 @@ bool sf_stream_peek(SfStream *stream, size_t size, SfText *bytes, GError **error
     if (stream->ahead.length < size && !stream->at_end) {
         g_string_erase(storage, 0, (gssize)(storage->len - stream->ahead.length));
         while (storage->len < size && !stream->at_end && count >= 0) {
-            char *room = sf_string_reserve(storage, size);
-            count = read_more(stream, room, size, error);
+            size_t wanted = MAX(size - storage->len, SMALLEST_READ);
+            char *room = sf_string_reserve(storage, wanted);
+            count = read_more(stream, room, wanted, error);
             sf_string_end_at(storage, room + MAX(count, 0));
         }
         stream->ahead = (SfText){storage->str, storage->len};

@@ -30,12 +30,18 @@ void sf_stream_skip(SfStream *stream, size_t size);
 void sf_stream_free(SfStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStream, sf_stream_free)
 
-/* The streams below take `inner`, even when they fail, and give it back itself if there is nothing
- * to do. `name` is for messages and must outlive them. */
+/* The streams below take `inner`, even when they fail. `name` is for messages and must outlive
+ * them. */
 
-/* The content of a compressed file, or of the one file in a zip. Refuses a workbook. `inner` is a
- * stream that was opened. */
-SfStream *sf_stream_unpack(SfStream *inner, const char *name, GError **error);
+SfStream *sf_stream_gunzip(SfStream *inner, const char *name);
+
+/* The one file in a zip; several, or a workbook, are refused. `inner` is one that was opened. */
+SfStream *sf_stream_unzip(SfStream *inner, const char *name, GError **error);
+
+/* Follows a file's name in a sentence. */
+#define SF_IS_WORKBOOK                                                                            \
+    "is a workbook (such as .xlsx or .xls) or a web page, not CSV: open it in a spreadsheet and " \
+    "save as CSV (UTF-8)"
 
 /* UTF-8, from what a byte-order mark says or else from `encoding`, which may be NULL. Bytes that
  * are not of that encoding become invalid UTF-8. */

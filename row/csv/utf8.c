@@ -2,6 +2,38 @@
 
 #include <stdint.h>
 
+typedef signed char Bytes __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+/* Marks each of the 16 bytes after `at` unless it is ASCII or in its place in a pair. */
+static inline Bytes find_irregular(const char *at)
+{
+    const signed char lowest_lead = (signed char)0xC2, highest_lead = (signed char)0xDF;
+    Bytes before, bytes;
+
+    memcpy(&before, at, sizeof before);
+    memcpy(&bytes, at + 1, sizeof bytes);
+    Bytes after_lead = (before >= lowest_lead) & (before <= highest_lead);
+    Bytes is_lead = (bytes >= lowest_lead) & (bytes <= highest_lead);
+    Bytes continues = bytes < (signed char)0xC0;
+    return (Bytes)((after_lead ^ continues) | ((bytes < 0) & ~(is_lead | continues)));
+}
+
+/* Most text has characters of one or two bytes only, and that can be shown without a branch for
+ * each. False says nothing. */
+static bool is_plainly_valid(SfText text)
+{
+    if (text.length <= sizeof(Bytes))
+        return false;
+    const char *last = text.data + text.length - 1 - sizeof(Bytes);
+    Bytes irregular = find_irregular(last);
+    for (const char *at = text.data; at < last; at += sizeof(Bytes))
+        irregular |= find_irregular(at);
+    uint8_t first = (uint8_t)text.data[0], final = (uint8_t)text.data[text.length - 1];
+    return !(((Words)irregular)[0] | ((Words)irregular)[1]) && final < 0xC0 &&
+           (first < 0x80 || (first >= 0xC2 && first <= 0xDF));
+}
+
 static size_t skip_ascii(SfText text, size_t at)
 {
     for (uint64_t word; at + sizeof word <= text.length; at += sizeof word) {
@@ -19,6 +51,8 @@ size_t sf_utf8_valid_length(SfText text)
 {
     size_t at = 0;
 
+    if (is_plainly_valid(text))
+        return text.length;
     while ((at = skip_ascii(text, at)) < text.length) {
         size_t start = at;
         const char *end;

@@ -67,22 +67,38 @@ static bool copy_input(const SfSourceSpec *spec, const char *path, GError **erro
     return false;
 }
 
+static bool will_send(const SfStepHost *host)
+{
+    return host->replayed && host->run->mode != SF_RUN_CHECK;
+}
+
+SfSourceSpec sf_feed_spec(const SfFeed *feed, SfStep *step, const char *file)
+{
+    const SfStepHost *host = sf_step_host(step);
+
+    return (SfSourceSpec){
+        .path = file,
+        .name = strcmp(file, "-") == 0 ? "standard input" : file,
+        .encoding = feed->encoding,
+        .context = host->run->context,
+        .check_packing = will_send(host) && can_be_read_twice(file),
+    };
+}
+
 bool sf_feed_locate(SfFeed *feed, SfStep *step, const char *file, SfSourceSpec *spec,
                     GError **error)
 {
     const SfStepHost *host = sf_step_host(step);
-    const char *name = strcmp(file, "-") == 0 ? "standard input" : file;
     int kept = host->folder && host->replayed ? count_spools(step) : 0;
     bool once = !can_be_read_twice(file), resumed = host->run->resumed;
 
-    *spec = (SfSourceSpec){file, name, feed->encoding, host->run->context};
+    *spec = sf_feed_spec(feed, step, file);
     if (resumed && once && !kept)
         return sf_fail(error, SF_ERROR_INPUT,
                        "the run folder has no whole copy of %s; give the input again, to the "
                        "first command with the same --out",
-                       name);
-    if (resumed ? !kept
-                : !once || !host->replayed || !host->folder || host->run->mode == SF_RUN_CHECK)
+                       spec->name);
+    if (resumed ? !kept : !once || !will_send(host) || !host->folder)
         return true;
 
     int generation = resumed ? kept : kept + 1;
@@ -90,6 +106,7 @@ bool sf_feed_locate(SfFeed *feed, SfStep *step, const char *file, SfSourceSpec *
     if (!resumed && !(sf_folder_make(host->folder, error) && copy_input(spec, path, error)))
         return false;
     feed->generation = generation;
+    spec->check_packing = true;
     spec->path = feed->spool = g_steal_pointer(&path);
     return true;
 }

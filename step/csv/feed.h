@@ -18,6 +18,9 @@ typedef struct {
 /* `encoding` and `limit`. */
 extern const SfOption sf_feed_options[];
 
+/* How to read `file` in place. It borrows from `feed` and `file`. */
+SfSourceSpec sf_feed_spec(const SfFeed *feed, SfStep *step, const char *file);
+
 /* Says where `file` is to be read: in place or, if it is a pipe and the run may be replayed, from
  * a whole and durable copy in the step's folder. `spec` borrows from `feed` and `file`. */
 bool sf_feed_locate(SfFeed *feed, SfStep *step, const char *file, SfSourceSpec *spec,

@@ -129,7 +129,7 @@ static bool list_files(TextInput *self, const SfContext *context, GError **error
 static bool open_file(TextInput *self, SfStep *step, size_t index, GError **error)
 {
     const char *path = self->paths->pdata[index];
-    SfSourceSpec spec = {path, path, self->feed.encoding, sf_step_host(step)->run->context};
+    SfSourceSpec spec = sf_feed_spec(&self->feed, step, path);
 
     g_clear_pointer(&self->current, sf_text_file_free);
     if (index == 0 && !sf_feed_locate(&self->feed, step, path, &spec, error))

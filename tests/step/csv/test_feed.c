@@ -83,6 +83,28 @@ static void check_packed(void **state)
     }
 }
 
+static void joined_gzip_files_are_read_and_damage_is_found_first(G_GNUC_UNUSED void **state)
+{
+    const FileRun run = {.run_folder = scratch_folder()};
+    g_autoptr(GString) joined = g_string_new(NULL);
+    char bytes[2048];
+    SfText one = {bytes, pack(&packed[0], bytes, sizeof bytes)};
+
+    for (int i = 0; i < 2; i++)
+        sf_string_append(joined, one);
+    assert_string_equal(run_piped((SfText){joined->str, joined->len + 1}, run).table,
+                        TABLE "[a|b][1|2]");
+
+    /* The checksum of the last member, far beyond the part that is read for the header. */
+    for (int i = 0; i < 40000; i++)
+        sf_string_append(joined, one);
+    joined->str[joined->len - 8] ^= 1;
+    FileOutcome outcome =
+        RUN_FILE(folder_with_input(joined->str, joined->len), .run_folder = run.run_folder);
+    assert_contains(outcome.error, "it is damaged");
+    assert_string_equal(outcome.table, "");
+}
+
 static void a_resume_reads_the_latest_input_that_was_accepted(G_GNUC_UNUSED void **state)
 {
     const char *run = scratch_folder();
@@ -116,6 +138,7 @@ static void a_check_or_a_plain_file_is_not_copied(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(joined_gzip_files_are_read_and_damage_is_found_first),
         cmocka_unit_test(a_resume_reads_the_latest_input_that_was_accepted),
         cmocka_unit_test(a_resume_refuses_half_a_copy),
         cmocka_unit_test(a_check_or_a_plain_file_is_not_copied),

@@ -205,6 +205,28 @@ static void late_bad_bytes_fail_their_row(G_GNUC_UNUSED void **state)
     assert_int_equal(outcome.delimiter, ';');
 }
 
+/* Whatever the layout is taken to be, the `Z` is in the table, a fault, a report or a refusal. */
+static void no_text_is_dropped_in_silence(G_GNUC_UNUSED void **state)
+{
+    static const char *const pieces[] = {"a",  "b c", "1",  ",",  ",", ";",
+                                         "\"", "\n",  "\n", "\r", " ", "# "};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    int read = 0, rounds = 600;
+
+    for (int round = 0; round < rounds; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        int length = g_rand_int_range(random, 1, 30), place = g_rand_int_range(random, 0, length);
+        for (int i = 0; i < length; i++)
+            g_string_append(
+                text, i == place ? "Z" : pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        FileOutcome outcome = RUN_FILE(.folder = folder_with_input(text->str, 0));
+        read += !outcome.code;
+        if (!outcome.code && !strchr(outcome.table, 'Z') && !strchr(outcome.faults, 'Z'))
+            assert_contains(outcome.log, "above the header");
+    }
+    assert_true(read > rounds / 3);
+}
+
 /* The files whose delimiter is not a comma. */
 static char delimiter_of(const char *name)
 {
@@ -262,6 +284,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_files_are_read_whole),
         cmocka_unit_test(late_bad_bytes_fail_their_row),
+        cmocka_unit_test(no_text_is_dropped_in_silence),
         cmocka_unit_test(real_files_give_the_cells_that_libcsv_finds),
     };
 

@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,8 +13,7 @@ typedef struct {
     SfStream *inner;
     const char *name;
     struct archive *archive;
-    int copy;        /* of a zip that came through a pipe, or -1 */
-    GError *failure; /* of `inner` */
+    int copy; /* of a zip that came through a pipe, or -1 */
 } Unpacker;
 
 static void free_unpacker(Unpacker *unpacker)
@@ -23,7 +21,6 @@ static void free_unpacker(Unpacker *unpacker)
     archive_read_free(unpacker->archive);
     if (unpacker->copy >= 0)
         close(unpacker->copy);
-    g_clear_error(&unpacker->failure);
     sf_stream_free(unpacker->inner);
     g_free(unpacker);
 }
@@ -33,19 +30,8 @@ static bool fail_to_unpack(Unpacker *unpacker, GError **error)
 {
     const char *cause = archive_error_string(unpacker->archive);
 
-    if (!unpacker->failure)
-        return sf_fail(error, SF_ERROR_INPUT, "cannot unpack %s: %s; fetch or make it again",
-                       unpacker->name, cause ? cause : "it is cut short or damaged");
-    g_propagate_error(error, g_steal_pointer(&unpacker->failure));
-    return false;
-}
-
-static bool refuse_workbook(const char *name, GError **error)
-{
-    return sf_fail(error, SF_ERROR_INPUT,
-                   "%s is a spreadsheet workbook (such as .xlsx or .xls), not CSV: open it and "
-                   "save as CSV (UTF-8)",
-                   name);
+    return sf_fail(error, SF_ERROR_INPUT, "cannot unpack %s: %s; unzip it, or fetch it again",
+                   unpacker->name, cause ? cause : "it is cut short or damaged");
 }
 
 static gssize read_unpacked(void *data, char *buffer, size_t size, GError **error)
@@ -56,32 +42,6 @@ static gssize read_unpacked(void *data, char *buffer, size_t size, GError **erro
     if (count < 0)
         fail_to_unpack(unpacker, error);
     return MAX(count, -1);
-}
-
-static la_ssize_t read_packed(G_GNUC_UNUSED struct archive *archive, void *data, const void **block)
-{
-    Unpacker *unpacker = data;
-    SfText bytes;
-
-    if (unpacker->failure ||
-        !sf_stream_peek(unpacker->inner, BLOCK_BYTES, &bytes, &unpacker->failure))
-        return ARCHIVE_FATAL;
-    sf_stream_skip(unpacker->inner, bytes.length);
-    *block = bytes.data;
-    return (la_ssize_t)bytes.length;
-}
-
-static bool open_gzip(Unpacker *unpacker, GError **error)
-{
-    struct archive_entry *entry;
-
-    unpacker->archive = archive_read_new();
-    archive_read_support_filter_gzip(unpacker->archive);
-    archive_read_support_format_raw(unpacker->archive);
-    archive_read_support_format_empty(unpacker->archive);
-    return (archive_read_open(unpacker->archive, unpacker, NULL, read_packed, NULL) == ARCHIVE_OK &&
-            archive_read_next_header(unpacker->archive, &entry) == ARCHIVE_OK) ||
-           fail_to_unpack(unpacker, error);
 }
 
 /* A zip lists its files at its end, so one in a pipe has to be stored first. */
@@ -142,7 +102,7 @@ static bool check_one_member(Unpacker *unpacker, GError **error)
     while ((status = next_member(unpacker, &name, error)) > 0) {
         if (strcmp(name, "[Content_Types].xml") == 0 || g_str_has_prefix(name, "xl/") ||
             strcmp(name, "content.xml") == 0)
-            return refuse_workbook(unpacker->name, error);
+            return sf_fail(error, SF_ERROR_INPUT, "%s " SF_IS_WORKBOOK, unpacker->name);
         g_autofree char *quoted = sf_text_quote(sf_text(name));
         if (++count <= MOST_NAMES_SHOWN)
             g_string_append_printf(names, "%s %s", count == 1 ? ":" : ",", quoted);
@@ -154,32 +114,16 @@ static bool check_one_member(Unpacker *unpacker, GError **error)
                     count, names->str, count > MOST_NAMES_SHOWN ? ", ..." : ""));
 }
 
-static bool open_zip(Unpacker *unpacker, GError **error)
-{
-    int descriptor = make_seekable(unpacker, error);
-    const char *name;
-
-    return descriptor >= 0 && rewind_zip(unpacker, descriptor, error) &&
-           check_one_member(unpacker, error) && rewind_zip(unpacker, descriptor, error) &&
-           next_member(unpacker, &name, error) >= 0;
-}
-
-SfStream *sf_stream_unpack(SfStream *inner, const char *name, GError **error)
+SfStream *sf_stream_unzip(SfStream *inner, const char *name, GError **error)
 {
     g_autoptr(Unpacker) unpacker = g_new(Unpacker, 1);
-    SfText start;
+    const char *member;
 
     *unpacker = (Unpacker){.inner = inner, .name = name, .copy = -1};
-    if (!sf_stream_peek(inner, 4, &start, error))
-        return NULL;
-    if (sf_text_starts(start, "\xD0\xCF\x11\xE0")) {
-        refuse_workbook(name, error);
-        return NULL;
-    }
-    bool zip = sf_text_starts(start, "PK\3\4") || sf_text_starts(start, "PK\5\6");
-    if (!zip && !sf_text_starts(start, "\x1F\x8B"))
-        return g_steal_pointer(&unpacker->inner);
-    if (!(zip ? open_zip(unpacker, error) : open_gzip(unpacker, error)))
+    int descriptor = make_seekable(unpacker, error);
+    if (descriptor < 0 || !rewind_zip(unpacker, descriptor, error) ||
+        !check_one_member(unpacker, error) || !rewind_zip(unpacker, descriptor, error) ||
+        next_member(unpacker, &member, error) < 0)
         return NULL;
     return sf_stream_new(read_unpacked, g_steal_pointer(&unpacker), (GDestroyNotify)free_unpacker);
 }
