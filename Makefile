@@ -11,7 +11,7 @@ JOBS ?= $(shell nproc)
 
 CORE_DIRS := base row http oauth api buffer results extract step graph injection
 CORE_MODULES := glib-2.0 libcurl libcjson libcrypto libxxhash libarchive zlib sqlite3 libxml-2.0
-ORG_MODULES := glib-2.0 libcjson libcrypto libmicrohttpd sqlite3 zlib
+ORG_MODULES := glib-2.0 libcjson libcrypto libmicrohttpd gnutls sqlite3 zlib
 
 # Libraries' headers count as system headers, so that the warnings are about our code alone.
 module_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1) 2>/dev/null))

@@ -6,7 +6,7 @@ set -euo pipefail
 declare -A groups=(
     [build]="gcc libc6-dev pkg-config libcurl4-openssl-dev libcsv-dev libcjson-dev libssl-dev
         libxxhash-dev libarchive-dev libglib2.0-dev libsqlite3-dev libxml2-dev libmicrohttpd-dev
-        zlib1g-dev tzdata"
+        libgnutls28-dev zlib1g-dev tzdata"
     [test]="libcmocka-dev tinyproxy-bin openssl"
     [lint]="clang-format clang-tidy shellcheck"
 )

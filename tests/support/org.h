@@ -30,7 +30,7 @@
  *
  * Objects: Account, Contact, Lead, Opportunity, Case, Task, Campaign and Widget__c (all with
  * External_Id__c), User, Group, Order_Event__e, AccountHistory, LoginHistory, and some that Bulk
- * cannot read whole; see localorg/standard.c. */
+ * cannot read whole; see localorg/data/standard.c. */
 #pragma once
 
 #include <cJSON.h>
@@ -47,7 +47,8 @@ Org *org_start(const char *flag, ...);
 void org_stop(Org *org);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Org, org_stop)
 
-/* Back to how it started, on the same port: no records, jobs, log, later flags or schema changes. */
+/* Back to how it started, on the same port: no records, jobs, log, later flags or schema changes.
+ */
 void org_reset(Org *org);
 
 /* Applies more flags: org_set(org, "--fault=503,on=PUT", NULL). "--fault=none" clears faults. */
@@ -94,7 +95,8 @@ bool org_wait_held(Org *org, int milliseconds);
  * client has died, unless `discard`. Returns once they have ended. */
 void org_release(Org *org, bool discard);
 
-/* Every job in order of creation, as GET on it would reply, plus `deleted` and (queries) `query`. */
+/* Every job in order of creation, as GET on it would reply, plus `deleted` and (queries) `query`.
+ */
 const cJSON *org_jobs(Org *org);
 
 /* The CSV that was uploaded to a job. */

@@ -1,0 +1,203 @@
+#include "localorg/soql/filter.h"
+
+#include "localorg/data/number.h"
+#include "localorg/data/value.h"
+
+enum {
+    MAX_NESTING = 20
+};
+
+typedef struct {
+    const Scope *scope;
+    Lexer *lexer;
+    GString *sql;
+    int nesting;
+} Filter;
+
+/* A pattern keeps the escapes that LIKE needs. */
+static char *unescape(const char *text, bool pattern)
+{
+    static const char letters[] = "nrtbf", meanings[] = "\n\r\t\b\f";
+    GString *plain = g_string_new(NULL);
+
+    for (const char *at = text; *at; at++) {
+        bool escaped = *at == '\\';
+        at += escaped;
+
+        const char *letter = escaped ? strchr(letters, g_ascii_tolower(*at)) : NULL;
+        if (escaped && pattern && strchr("\\%_", *at))
+            g_string_append_c(plain, '\\');
+        g_string_append_c(plain, letter ? meanings[letter - letters] : *at);
+    }
+    return g_string_free(plain, false);
+}
+
+static bool refuse_value(const Filter *filter, const Field *field, bool quoted, GError **error)
+{
+    return lexer_refuse(filter->lexer, error, "INVALID_FIELD",
+                        "value of filter criterion for field '%s' must be of type %s and should "
+                        "%sbe enclosed in quotes",
+                        field->name, strchr(type_facts[field->type].soap_name, ':') + 1,
+                        quoted ? "" : "not ");
+}
+
+static bool write_number(Filter *filter, const Field *field, GError **error)
+{
+    Lexer *lexer = filter->lexer;
+    bool negative = lexer_take(lexer, "-");
+    Number number;
+
+    if (lexer->kind != TOKEN_LITERAL || !number_parse(lexer->text->str, &number))
+        return refuse_value(filter, field, false, error);
+    g_string_append_printf(filter->sql, " %s%s", negative ? "-" : "", lexer->text->str);
+    return true;
+}
+
+static bool write_stored_form(Filter *filter, const Field *field, GError **error)
+{
+    static const Settings strict = {0};
+    const Lexer *lexer = filter->lexer;
+    bool quoted = field_kind(field) == KIND_TEXT || field_kind(field) == KIND_ID;
+    g_autoptr(GStringChunk) arena = g_string_chunk_new(64);
+    g_autofree char *text = unescape(lexer->text->str, false);
+    Value value;
+    Id id;
+
+    if (quoted != (lexer->kind == TOKEN_STRING) ||
+        !value_parse(field, text, &strict, arena, &value))
+        return refuse_value(filter, field, quoted, error);
+    if (field_kind(field) == KIND_ID && *text && !id_parse(text, &id))
+        return lexer_refuse(lexer, error, "INVALID_QUERY_FILTER_OPERATOR", "invalid ID field: %s",
+                            text);
+    term_append_text(filter->sql, *text ? value.stored : NULL);
+    return true;
+}
+
+static bool write_value(Filter *filter, const Field *field, GError **error)
+{
+    FieldKind kind = field_kind(field);
+
+    if (filter->lexer->kind == TOKEN_END)
+        return lexer_unexpected(filter->lexer, error);
+    if (lexer_sees(filter->lexer, "NULL"))
+        g_string_append(filter->sql, "NULL");
+    else if (!(kind == KIND_INTEGER || kind == KIND_DECIMAL ? write_number : write_stored_form)(
+                 filter, field, error))
+        return false;
+    lexer_next(filter->lexer);
+    return true;
+}
+
+/* Null is in the list only if the list says so. */
+static bool write_list(Filter *filter, const Term *term, const char *subject, GError **error)
+{
+    bool has_null = false;
+
+    if (!lexer_expect(filter->lexer, "(", error))
+        return false;
+    g_string_append_printf(filter->sql, "%s IN (", subject);
+    do {
+        has_null |= lexer_sees(filter->lexer, "NULL");
+        if (!write_value(filter, term->field, error))
+            return false;
+        g_string_append_c(filter->sql, ',');
+    } while (lexer_take(filter->lexer, ","));
+    g_string_append_printf(filter->sql, "NULL) OR (%d AND %s IS NULL)", has_null, term->sql);
+    return lexer_expect(filter->lexer, ")", error);
+}
+
+static bool write_like(Filter *filter, const Term *term, GError **error)
+{
+    if (filter->lexer->kind != TOKEN_STRING || field_kind(term->field) != KIND_TEXT)
+        return lexer_refuse(filter->lexer, error, "INVALID_QUERY_FILTER_OPERATOR",
+                            "invalid operator on %s field", type_facts[term->field->type].name);
+
+    g_autofree char *pattern = unescape(filter->lexer->text->str, true);
+    g_string_append_printf(filter->sql, "%s LIKE ", term->sql);
+    term_append_text(filter->sql, pattern);
+    g_string_append(filter->sql, " ESCAPE '\\'");
+    lexer_next(filter->lexer);
+    return true;
+}
+
+static bool write_test(Filter *filter, const Term *term, GError **error)
+{
+    static const char *const operators[][2] = {
+        {"=", "IS"},  {"!=", "IS NOT"}, {"<>", "IS NOT"}, {"<", "<"},
+        {"<=", "<="}, {">", ">"},       {">=", ">="},
+    };
+    g_autofree char *subject = term_comparable_sql(term);
+
+    if (lexer_take(filter->lexer, "IN"))
+        return write_list(filter, term, subject, error);
+    if (lexer_take(filter->lexer, "LIKE"))
+        return write_like(filter, term, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (lexer_take(filter->lexer, operators[i][0])) {
+            g_string_append_printf(filter->sql, "%s %s ", subject, operators[i][1]);
+            return write_value(filter, term->field, error);
+        }
+    }
+    return lexer_unexpected(filter->lexer, error);
+}
+
+/* SOQL has no third truth value: a test is true or false, also of a null. */
+static bool write_comparison(Filter *filter, GError **error)
+{
+    g_auto(Term) term = {0};
+
+    if (!term_read(filter->scope, filter->lexer, &term, error))
+        return false;
+    if (!field_is_filterable(term.field))
+        return lexer_refuse(filter->lexer, error, "INVALID_FIELD",
+                            "field '%s' can not be filtered in a query call", term.field->name);
+    if (lexer_take(filter->lexer, "NOT")) {
+        if (!lexer_sees(filter->lexer, "IN"))
+            return lexer_unexpected(filter->lexer, error);
+        g_string_append(filter->sql, "NOT ");
+    }
+    g_string_append(filter->sql, "coalesce(");
+    if (!write_test(filter, &term, error))
+        return false;
+    g_string_append(filter->sql, ", 0)");
+    return true;
+}
+
+static bool write_condition(Filter *filter, GError **error);
+
+static bool write_operand(Filter *filter, GError **error)
+{
+    if (lexer_take(filter->lexer, "NOT"))
+        g_string_append(filter->sql, "NOT ");
+    if (!lexer_take(filter->lexer, "("))
+        return write_comparison(filter, error);
+    return write_condition(filter, error) && lexer_expect(filter->lexer, ")", error);
+}
+
+/* AND and OR do not mix without brackets. */
+static bool write_condition(Filter *filter, GError **error)
+{
+    if (++filter->nesting > MAX_NESTING)
+        return refuse(error, 400, "QUERY_TOO_COMPLICATED", "Conditions nest more than %d deep",
+                      MAX_NESTING);
+    g_string_append_c(filter->sql, '(');
+    if (!write_operand(filter, error))
+        return false;
+
+    const char *joint = lexer_sees(filter->lexer, "OR") ? "OR" : "AND";
+    while (lexer_take(filter->lexer, joint)) {
+        g_string_append_printf(filter->sql, " %s ", joint);
+        if (!write_operand(filter, error))
+            return false;
+    }
+    g_string_append_c(filter->sql, ')');
+    filter->nesting--;
+    return true;
+}
+
+bool filter_read(const Scope *scope, Lexer *lexer, GString *sql, GError **error)
+{
+    Filter filter = {scope, lexer, sql, 0};
+
+    return write_condition(&filter, error);
+}
