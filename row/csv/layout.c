@@ -172,7 +172,8 @@ static char try_others(Reading *best, SfText start, bool whole, bool may_have_ti
         if (!start.length || !memchr(start.data, other->character, start.length))
             continue;
         Reading reading = try_delimiter(start, whole, other->character, may_have_title);
-        int order = reading.width > 1 ? compare(&reading, best) : -1;
+        /* In doubt the file stays what it plainly is: one sound column, as of multi-picklists. */
+        int order = reading.width > 1 && !reading.doubtful ? compare(&reading, best) : -1;
         if (order >= 0)
             rival = order == 0 ? other->character : '\0';
         sf_csv_layout_clear(order > 0 ? &best->layout : &reading.layout);

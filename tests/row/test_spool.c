@@ -27,8 +27,9 @@ static void assert_same_row(const SfRow *row, const SfRow *expected)
 
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         assert_int_equal(got[i].state, wanted[i].state);
-        assert_int_equal(!got[i].source.data, !wanted[i].source.data);
-        assert_true(sf_text_equal(got[i].source, wanted[i].source));
+        assert_true(wanted[i].source.data
+                        ? got[i].source.data && sf_text_equal(got[i].source, wanted[i].source)
+                        : !got[i].source.data);
     }
     assert_true(sf_text_equal(got[0].text, wanted[0].text));
     assert_int_equal(got[1].integer, wanted[1].integer);
