@@ -3,11 +3,13 @@
 #include "row/spool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 #define CHUNK_BYTES ((size_t)64 * 1024)
+#define RELEASE_BYTES ((off_t)16 << 20)
 #define BATCH_VALUES 4096
 
 /* The byte before each value: its state, and these. */
@@ -27,8 +29,9 @@ enum {
 struct SfSpool {
     const SfSchema *schema;
     int descriptor;
-    bool reading;
-    GString *chunk;     /* NULL until it is needed */
+    GString *unwritten; /* this and `chunk` are NULL until they are needed */
+    GString *chunk;
+    off_t released;     /* the file has a hole up to here */
     size_t taken;       /* bytes of the chunk that have been read */
     off_t next_chunk;   /* in the file */
     size_t batch_limit; /* rows */
@@ -159,27 +162,36 @@ static const SfFault *take_fault(const char **at, SfFault *fault)
 
 static bool write_chunk(SfSpool *spool, GError **error)
 {
-    size_t length = spool->chunk->len - sizeof length;
+    size_t length = spool->unwritten->len - sizeof length;
 
-    memcpy(spool->chunk->str, &length, sizeof length);
-    bool written = sf_write_all(spool->descriptor, (SfText){spool->chunk->str, spool->chunk->len},
-                                "a working file", error);
-    g_string_truncate(spool->chunk, sizeof length);
+    memcpy(spool->unwritten->str, &length, sizeof length);
+    bool written =
+        sf_write_all(spool->descriptor, (SfText){spool->unwritten->str, spool->unwritten->len},
+                     "a working file", error);
+    g_string_truncate(spool->unwritten, sizeof length);
     return written;
 }
 
 bool sf_spool_add(SfSpool *spool, const SfRow *row, GError **error)
 {
-    if (!spool->chunk)
-        spool->chunk = g_string_set_size(g_string_new(NULL), sizeof(size_t));
-    put_fault(spool->chunk, row->fault);
+    if (!spool->unwritten)
+        spool->unwritten = g_string_set_size(g_string_new(NULL), sizeof(size_t));
+    put_fault(spool->unwritten, row->fault);
     for (size_t i = 0; i < spool->schema->count; i++)
-        put_value(spool->chunk, spool->schema->fields[i].type, &row->values[i]);
-    return spool->chunk->len < CHUNK_BYTES || write_chunk(spool, error);
+        put_value(spool->unwritten, spool->schema->fields[i].type, &row->values[i]);
+    return spool->unwritten->len < CHUNK_BYTES || write_chunk(spool, error);
+}
+
+static bool flush(SfSpool *spool, GError **error)
+{
+    return !spool->unwritten || spool->unwritten->len == sizeof(size_t) ||
+           write_chunk(spool, error);
 }
 
 static void free_memory(SfSpool *spool)
 {
+    if (spool->unwritten)
+        g_string_free(g_steal_pointer(&spool->unwritten), TRUE);
     if (spool->chunk)
         g_string_free(g_steal_pointer(&spool->chunk), TRUE);
     g_clear_pointer(&spool->rows, g_free);
@@ -197,11 +209,9 @@ bool sf_spool_add_batch(SfSpool *spool, const SfBatch *batch, GError **error)
 
 bool sf_spool_rewind(SfSpool *spool, GError **error)
 {
-    if (!spool->reading && spool->chunk && spool->chunk->len > sizeof(size_t) &&
-        !write_chunk(spool, error))
+    if (!flush(spool, error))
         return false;
     free_memory(spool);
-    spool->reading = true;
     spool->taken = 0;
     spool->next_chunk = 0;
     return true;
@@ -246,6 +256,18 @@ bool sf_spool_read(SfSpool *spool, SfBatch *batch, GError **error)
     }
     spool->taken = (size_t)(at - spool->chunk->str);
     return true;
+}
+
+bool sf_spool_take(SfSpool *spool, SfBatch *batch, GError **error)
+{
+    /* Where the file system cannot punch holes, the space comes back when the spool is freed. */
+    if (spool->next_chunk - spool->released >= RELEASE_BYTES) {
+        (void)fallocate(spool->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                        spool->released, RELEASE_BYTES);
+        spool->released += RELEASE_BYTES;
+    }
+    return sf_spool_read(spool, batch, error) &&
+           (batch->count > 0 || (flush(spool, error) && sf_spool_read(spool, batch, error)));
 }
 
 void sf_spool_free(SfSpool *spool)

@@ -19,6 +19,10 @@ bool sf_spool_rewind(SfSpool *spool, GError **error);
 /* Gives the next rows, which last until the next call; none at the end. */
 bool sf_spool_read(SfSpool *spool, SfBatch *batch, GError **error);
 
+/* The spool as a queue, instead of rewind and read: gives the next of the rows added so far, and
+ * frees the disk of those before them. Rows may be added in between. */
+bool sf_spool_take(SfSpool *spool, SfBatch *batch, GError **error);
+
 /* Accepts NULL. */
 void sf_spool_free(SfSpool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfSpool, sf_spool_free)

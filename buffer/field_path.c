@@ -1,0 +1,211 @@
+#include "buffer/field_path.h"
+
+typedef struct {
+    char *parent_type; /* NULL if it was not written */
+    char *name;
+    char *parent_field;
+} Relationship;
+
+static void relationship_clear(Relationship *relationship)
+{
+    g_free(relationship->parent_type);
+    g_free(relationship->name);
+    g_free(relationship->parent_field);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Relationship, relationship_clear)
+
+/* Rel.Field, Type:Rel.Field, either with `:` for `.`, and Data Loader's Rel:Type-Field. */
+static bool split_relationship(const char *spelling, Relationship *relationship)
+{
+    g_auto(GStrv) parts = g_strsplit_set(spelling, ".:-", 4);
+    size_t count = g_strv_length(parts);
+
+    if (count < 2 || count > 3)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!sf_name_is_valid(parts[i]))
+            return false;
+    char first_mark = spelling[strlen(parts[0])];
+    if (first_mark == '-' || (count == 3 && first_mark != ':'))
+        return false;
+    bool type_in_middle = strchr(spelling, '-') != NULL;
+    relationship->name = g_strdup(parts[count == 3 && !type_in_middle]);
+    relationship->parent_type = count == 3 ? g_strdup(parts[type_in_middle]) : NULL;
+    relationship->parent_field = g_strdup(parts[count - 1]);
+    return true;
+}
+
+static char *lookup_by_convention(const char *relationship)
+{
+    size_t length = strlen(relationship);
+
+    if (length > 3 && g_ascii_strcasecmp(relationship + length - 3, "__r") == 0)
+        return g_strdup_printf("%.*s__c", (int)length - 3, relationship);
+    return g_strconcat(relationship, "Id", NULL);
+}
+
+static bool resolve_unchecked(const char *spelling, SfFieldPath *path, GError **error)
+{
+    g_auto(Relationship) relationship = {0};
+
+    if (!split_relationship(spelling, &relationship)) {
+        path->header = g_strdup(spelling);
+        return true;
+    }
+    /* Data Loader's form always names the parent's type, which only a polymorphic lookup takes. */
+    SfText name = sf_text(relationship.name);
+    bool data_loader = strchr(spelling, '-') != NULL;
+    if (data_loader && sf_text_is(name, "Owner"))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "only the org can say whether Owner is polymorphic: sign in, or write "
+                       "Owner.%s or %s:Owner.%s",
+                       relationship.parent_field, relationship.parent_type,
+                       relationship.parent_field);
+    bool typed = relationship.parent_type &&
+                 (!data_loader || sf_text_is(name, "Who") || sf_text_is(name, "What"));
+    path->header = g_strdup_printf("%s%s%s.%s", typed ? relationship.parent_type : "",
+                                   typed ? ":" : "", relationship.name, relationship.parent_field);
+    path->lookup = lookup_by_convention(relationship.name);
+    return true;
+}
+
+static const SfFieldInfo *parent_key(SfOrg *org, const char *type, const char *name, GError **error)
+{
+    const SfObjectInfo *parent = sf_describe(org, type, error);
+    const SfFieldInfo *key = parent ? sf_object_field(parent, name) : NULL;
+
+    if (key && (key->external_id || key->id_lookup))
+        return key;
+    if (key) {
+        sf_fail(error, SF_ERROR_SETTINGS, "%s.%s is no external id, so it cannot find a parent",
+                type, key->name);
+    } else if (parent) {
+        g_autofree char *near = sf_object_suggest_field(parent, name);
+        sf_fail(error, SF_ERROR_SETTINGS, "%s has no field \"%s\"%s", type, name, near);
+    }
+    return NULL;
+}
+
+/* Finds the one parent type that fits what was written; `path->written` is the lookup. */
+static const char *choose_parent(SfOrg *org, const Relationship *relationship, SfFieldPath *path,
+                                 GError **error)
+{
+    g_autoptr(GError) unfit = NULL;
+    const char *chosen = NULL;
+
+    for (char **type = path->written->reference_to; *type; type++) {
+        if (relationship->parent_type && g_ascii_strcasecmp(*type, relationship->parent_type) != 0)
+            continue;
+        g_clear_error(&unfit);
+        const SfFieldInfo *key = parent_key(org, *type, relationship->parent_field, &unfit);
+        if (!key && unfit->code != SF_ERROR_SETTINGS) {
+            g_propagate_error(error, g_steal_pointer(&unfit));
+            return NULL;
+        }
+        if (key && chosen) {
+            sf_fail(error, SF_ERROR_SETTINGS,
+                    "the parent may be a %s or a %s: write, say, %s:%s.%s", chosen, *type, chosen,
+                    relationship->name, key->name);
+            return NULL;
+        }
+        if (key) {
+            chosen = *type;
+            path->matched = key;
+        }
+    }
+    if (!chosen && unfit) {
+        g_propagate_error(error, g_steal_pointer(&unfit));
+    } else if (!chosen) {
+        g_autofree char *types = g_strjoinv(", ", path->written->reference_to);
+        sf_fail(error, SF_ERROR_SETTINGS, "%s can only lead to %s", relationship->name, types);
+    }
+    return chosen;
+}
+
+static bool refuse_relationship(const SfObjectInfo *object, const char *name, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, object->field_count + 1);
+    size_t count = 0;
+
+    for (size_t i = 0; i < object->field_count; i++)
+        if (object->fields[i].relationship_name)
+            names[count++] = object->fields[i].relationship_name;
+    g_autofree char *near = sf_suggest(name, names);
+    return sf_fail(error, SF_ERROR_SETTINGS, "%s has no relationship \"%s\"%s", object->name, name,
+                   near);
+}
+
+static bool resolve_relationship(SfOrg *org, const SfObjectInfo *object,
+                                 const Relationship *relationship, SfFieldPath *path,
+                                 GError **error)
+{
+    const SfFieldInfo *lookup = sf_object_relationship(object, relationship->name);
+
+    if (!lookup)
+        return refuse_relationship(object, relationship->name, error);
+    path->written = lookup;
+    const char *type = choose_parent(org, relationship, path, error);
+    if (!type)
+        return false;
+    bool typed = g_strv_length(lookup->reference_to) > 1;
+    path->header = g_strdup_printf("%s%s%s.%s", typed ? type : "", typed ? ":" : "",
+                                   lookup->relationship_name, path->matched->name);
+    path->lookup = g_strdup(lookup->name);
+    return true;
+}
+
+static bool find_by_label(const SfObjectInfo *object, const char *label, const SfFieldInfo **found,
+                          GError **error)
+{
+    g_autofree char *wanted = g_utf8_casefold(label, -1);
+
+    for (size_t i = 0; i < object->field_count; i++) {
+        const SfFieldInfo *field = &object->fields[i];
+        g_autofree char *folded = g_utf8_casefold(field->label ? field->label : "", -1);
+        if (strcmp(folded, wanted) != 0)
+            continue;
+        if (*found)
+            return sf_fail(error, SF_ERROR_SETTINGS,
+                           "both %s and %s have the label \"%s\": name one", (*found)->name,
+                           field->name, label);
+        *found = field;
+    }
+    return true;
+}
+
+bool sf_field_path_resolve(SfOrg *org, const SfObjectInfo *object, const char *spelling,
+                           SfFieldPath *path, GError **error)
+{
+    g_auto(Relationship) relationship = {0};
+
+    if (!object)
+        return resolve_unchecked(spelling, path, error);
+    const SfFieldInfo *field = sf_object_field(object, spelling);
+    if (!field) {
+        if (!find_by_label(object, spelling, &field, error))
+            return false;
+        path->by_label = field != NULL;
+    }
+    if (field) {
+        path->header = g_strdup(field->name);
+        path->written = path->matched = field;
+        return true;
+    }
+    if (split_relationship(spelling, &relationship))
+        return resolve_relationship(org, object, &relationship, path, error);
+    g_autofree char *near = sf_object_suggest_field(object, spelling);
+    return sf_fail(error, SF_ERROR_SETTINGS, "%s has no field \"%s\"%s", object->name, spelling,
+                   near);
+}
+
+bool sf_field_path_is(const SfFieldPath *path, const char *name)
+{
+    return path->header && name && g_ascii_strcasecmp(path->header, name) == 0;
+}
+
+void sf_field_path_clear(SfFieldPath *path)
+{
+    g_free(path->header);
+    g_free(path->lookup);
+    *path = (SfFieldPath){0};
+}

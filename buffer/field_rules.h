@@ -1,0 +1,13 @@
+/* The rules of a field that describe publishes, for a check before anything is sent. */
+#pragma once
+
+#include "api/describe.h"
+
+typedef struct {
+    const char *code; /* the one that the org would give */
+    char *cause;      /* follows the value in a sentence; the caller frees it */
+} SfBrokenRule;
+
+/* `cell` is as it would be sent. `creates` says that its row makes a new record. */
+bool sf_field_rules_allow(const SfFieldInfo *field, SfText cell, bool creates,
+                          SfBrokenRule *broken);

@@ -1,0 +1,35 @@
+/* Record keys: their digests, and a bounded table of where each was last seen. Two keys that share
+ * a digest only make a row wait for a later wave. */
+#pragma once
+
+#include "buffer/field_path.h"
+
+/* Keeps the keys of different objects and fields apart. */
+uint64_t sf_key_seed(const char *object, const char *field);
+
+/* Ids compare in their 18-character form, numbers by value, and other keys without letter case
+ * unless describe says that it matters. `scratch` is overwritten. */
+uint64_t sf_key_digest(const SfFieldPath *path, uint64_t seed, SfText cell, GString *scratch);
+
+#define SF_KEY_TABLE_CAPACITY 1300000
+#define SF_KEY_TABLE_WINDOWS 32767
+
+typedef struct {
+    unsigned window : 15; /* counted from 1 since the table was cleared; 0 for a new key */
+    unsigned wave : 16;
+    unsigned unsent : 1; /* no earlier process sent that row */
+} SfKeySighting;
+
+typedef struct SfKeyTable SfKeyTable;
+
+/* The caller owns the result. */
+SfKeyTable *sf_key_table_new(void);
+
+/* The key's entry, which is added if it is new. The caller keeps the count within the capacity. */
+SfKeySighting *sf_key_table_enter(SfKeyTable *table, uint64_t digest);
+
+size_t sf_key_table_count(const SfKeyTable *table);
+void sf_key_table_clear(SfKeyTable *table);
+
+/* Accepts NULL. */
+void sf_key_table_free(SfKeyTable *table);

@@ -1,0 +1,49 @@
+/* Deals rows out to buffer files, window by window. A row whose key was seen earlier in its window
+ * joins the next wave; one whose key is in an earlier window makes its window wait for that one.
+ *
+ * In a run that carries on, the journal says which rows were sent and where their windows ended.
+ * Those rows must rebuild the same bytes, and the others are planned afresh. A difference is
+ * SF_ERROR_SETTINGS. */
+#pragma once
+
+#include "buffer/encoder.h"
+#include "buffer/folder.h"
+#include "buffer/journal.h"
+
+typedef struct {
+    const SfBufferFolder *folder;
+    int64_t max_bytes, max_rows;
+    /* Both NULL in a run that sends nothing. The planner takes each window out of `committed`. */
+    SfJournal *journal;
+    GPtrArray *committed;
+    bool finished; /* so there may be no new rows */
+    bool aborted;  /* so rows that were not sent never will be */
+    /* Takes a window whose files are whole. */
+    bool (*sealed)(void *data, SfWindow *window, GError **error);
+    void *data;
+} SfPlan;
+
+typedef struct SfPlanner SfPlanner;
+
+/* `plan` is copied, and what it points to is borrowed. The caller owns the result. */
+SfPlanner *sf_planner_new(const SfPlan *plan);
+
+/* Places the next row, whose record fits a file of its own. It may seal the rows before it. */
+bool sf_planner_place(SfPlanner *planner, const SfEncodedRow *row, unsigned *place, GError **error);
+
+/* The same for a row that is rejected or discarded. */
+bool sf_planner_set_aside(SfPlanner *planner, unsigned place, GError **error);
+
+/* Whether every row that an earlier process sent has been found unchanged. */
+bool sf_planner_has_caught_up(const SfPlanner *planner);
+
+/* Seals the last window. */
+bool sf_planner_finish(SfPlanner *planner, GError **error);
+
+/* Gives up the window being filled, whose files are removed, and returns it for the caller to own.
+ * NULL if there is none. Only free may follow. */
+SfWindow *sf_planner_abandon(SfPlanner *planner);
+
+/* Accepts NULL. */
+void sf_planner_free(SfPlanner *planner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfPlanner, sf_planner_free)

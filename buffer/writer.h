@@ -1,0 +1,27 @@
+/* Fills one buffer file. It holds no descriptor between writes, so any number can be under way.
+ * The file is not synced: after a crash, replay builds it again. */
+#pragma once
+
+#include "buffer/window.h"
+
+typedef struct SfBufferWriter SfBufferWriter;
+
+/* With no `path` it only takes the digest. Nothing is borrowed; the caller owns the result. */
+SfBufferWriter *sf_buffer_writer_new(const char *path, const char *header);
+
+/* Adds to memory; flush moves that to the file. */
+void sf_buffer_writer_add(SfBufferWriter *writer, SfText record);
+
+/* With `release`, its memory is given back too. */
+bool sf_buffer_writer_flush(SfBufferWriter *writer, bool release, GError **error);
+
+/* So far, header included. */
+int64_t sf_buffer_writer_bytes(const SfBufferWriter *writer);
+int64_t sf_buffer_writer_rows(const SfBufferWriter *writer);
+
+/* Gives the file its name, and returns its digest for the caller to free. NULL sets `error`. */
+char *sf_buffer_writer_seal(SfBufferWriter *writer, GError **error);
+
+/* Removes a file that was not sealed. Accepts NULL. */
+void sf_buffer_writer_free(SfBufferWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfBufferWriter, sf_buffer_writer_free)
