@@ -1,0 +1,24 @@
+/* Reads the org's words for why a row or a job failed. A row's are `CODE:message:Field --`. */
+#pragma once
+
+#include "buffer/target.h"
+#include "row/batch.h"
+
+/* A fault of ours in the same form. The caller frees. */
+char *sf_cause_from_fault(const SfFault *fault);
+
+SfText sf_cause_code(SfText error);
+
+/* Without the code and the fields. */
+SfText sf_cause_message(SfText error);
+
+/* The fields at fault, perhaps none. */
+SfText sf_cause_fields(SfText error);
+
+bool sf_cause_is_lock(SfText error);
+
+/* Whether the row named a parent that does not exist; if so, by which object's which field. */
+bool sf_cause_is_missing_parent(SfText error, SfText *object, SfText *field);
+
+/* Whether a job with this errorMessage would fail again however often it were sent. */
+bool sf_cause_is_lasting(const char *job_error);

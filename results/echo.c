@@ -1,0 +1,235 @@
+#include "results/echo.h"
+
+#include "buffer/cell.h"
+#include "buffer/field_path.h"
+#include "row/decimal.h"
+#include "row/id.h"
+#include "row/loose.h"
+
+#define NOWHERE SIZE_MAX
+#define EXACT_DIGITS 15
+#define DAY_LENGTH 10
+
+typedef struct {
+    char *name;
+    SfFieldType type;
+    int scale;
+    bool is_parent;
+    size_t position; /* in the file being read */
+} Column;
+
+struct SfEcho {
+    Column *columns;
+    size_t count;
+    const Column *key;
+    SfLoose times;
+    GString *row;
+};
+
+static bool describe_column(SfOrg *org, const SfObjectInfo *object, Column *column, GError **error)
+{
+    g_auto(SfFieldPath) path = {0};
+    g_autoptr(GError) cause = NULL;
+
+    if (!sf_field_path_resolve(org, object, column->name, &path, &cause) &&
+        cause->code != SF_ERROR_SETTINGS) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    if (cause || !path.matched)
+        return true;
+    column->type = path.matched->type;
+    column->scale = (int)CLAMP(path.matched->scale, 0, SF_DECIMAL_MAX_DIGITS);
+    /* Owners and record types are shared by most rows, and are not what a save locks. */
+    column->is_parent = path.written->type == SF_FIELD_REFERENCE &&
+                        strcmp(path.written->name, "OwnerId") != 0 &&
+                        strcmp(path.written->name, "RecordTypeId") != 0;
+    return true;
+}
+
+SfEcho *sf_echo_new(SfOrg *org, const SfObjectInfo *object, const SfTarget *target, GError **error)
+{
+    g_autoptr(SfEcho) echo = g_new0(SfEcho, 1);
+    g_auto(GStrv) names = sf_target_columns(target);
+    const char *key = sf_target_key(target);
+
+    echo->count = g_strv_length(names);
+    echo->columns = g_new0(Column, echo->count);
+    echo->row = g_string_new(NULL);
+    if (!sf_loose_init(&echo->times, NULL, NULL, "UTC", SF_DATE_ORDER_UNSET, error))
+        return NULL;
+    for (size_t i = 0; i < echo->count; i++) {
+        echo->columns[i].name = g_strdup(names[i]);
+        if (!describe_column(org, object, &echo->columns[i], error))
+            return NULL;
+        if (key && g_ascii_strcasecmp(names[i], key) == 0)
+            echo->key = &echo->columns[i];
+    }
+    return g_steal_pointer(&echo);
+}
+
+void sf_echo_read_header(SfEcho *echo, const SfCsvRecord *header)
+{
+    for (Column *column = echo->columns; column < echo->columns + echo->count; column++) {
+        column->position = NOWHERE;
+        for (size_t i = header->count; i-- > 0 && column->position == NOWHERE;)
+            if (sf_text_is(header->cells[i], column->name))
+                column->position = i;
+    }
+}
+
+static SfText cell_of(const Column *column, const SfCsvRecord *record)
+{
+    return column->position == NOWHERE ? (SfText){"", 0} : record->cells[column->position];
+}
+
+/* A short plain decimal is the quotient of two exact doubles, so this rounds as strtod does. */
+static bool read_short_decimal(SfText text, double *number)
+{
+    bool negative = text.data[0] == '-', in_fraction = false;
+    double digits = 0, divisor = 1;
+
+    if (text.length > EXACT_DIGITS)
+        return false;
+    for (size_t i = negative; i < text.length; i++) {
+        if (text.data[i] == '.' && !in_fraction) {
+            in_fraction = true;
+        } else if (text.data[i] >= '0' && text.data[i] <= '9') {
+            digits = digits * 10 + (text.data[i] - '0');
+            divisor *= in_fraction ? 10 : 1;
+        } else {
+            return false;
+        }
+    }
+    *number = (negative ? -digits : digits) / divisor;
+    return true;
+}
+
+/* The org echoes the nearest double, so that is what the two sides have in common. */
+static bool append_number(GString *out, const Column *column, SfText cell, SfEchoRule rule)
+{
+    SfDecimal decimal;
+    double number;
+
+    if (rule == SF_ECHO_LOOSE || !read_short_decimal(cell, &number)) {
+        if (!sf_decimal_parse(sf_text_trim(cell), &decimal))
+            return false;
+        if (rule == SF_ECHO_LOOSE && column->type == SF_FIELD_DOUBLE)
+            sf_decimal_round(&decimal, column->scale, SF_ROUND_HALF_UP);
+        number = sf_decimal_to_double(&decimal);
+    }
+    number += 0.0; /* -0 becomes 0 */
+    sf_string_append(out, (SfText){(const char *)&number, sizeof number});
+    return true;
+}
+
+/* False if the cell is to be compared as text. */
+static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEchoRule rule)
+{
+    char id[SF_ID_LENGTH + 1];
+    bool boolean;
+    SfTime time;
+
+    switch (column->type) {
+    case SF_FIELD_INT:
+    case SF_FIELD_LONG:
+        return rule == SF_ECHO_LOOSE && append_number(echo->row, column, cell, rule);
+    case SF_FIELD_DOUBLE:
+        return append_number(echo->row, column, cell, rule);
+    case SF_FIELD_BOOLEAN:
+        if (sf_loose_boolean(cell, &boolean))
+            return false;
+        g_string_append_c(echo->row, boolean ? '\1' : '\2');
+        return true;
+    case SF_FIELD_DATE:
+        if (cell.length == DAY_LENGTH || sf_loose_day(&echo->times, cell, &time))
+            return false;
+        sf_time_write_day(time, echo->row);
+        return true;
+    case SF_FIELD_DATETIME:
+    case SF_FIELD_TIME:
+        if (column->type == SF_FIELD_TIME ? sf_loose_time_of_day(cell, &time)
+                                          : sf_loose_instant(&echo->times, cell, &time))
+            return false;
+        if (rule == SF_ECHO_LOOSE)
+            time.nanos = 0;
+        sf_time_write_utc(time, echo->row);
+        return true;
+    case SF_FIELD_ID:
+    case SF_FIELD_REFERENCE:
+        if (!sf_id_normalize(cell, id))
+            return false;
+        sf_string_append(echo->row, (SfText){id, SF_ID_LENGTH});
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void append_collapsed(GString *out, SfText cell)
+{
+    cell = sf_text_trim(cell);
+    for (size_t i = 0; i < cell.length; i++) {
+        if (!g_ascii_isspace(cell.data[i]))
+            g_string_append_c(out, cell.data[i]);
+        else if (!g_ascii_isspace(cell.data[i - 1]))
+            g_string_append_c(out, ' ');
+    }
+}
+
+static void append_cell(SfEcho *echo, const Column *column, SfText cell, SfEchoRule rule)
+{
+    size_t start = echo->row->len;
+
+    if (rule == SF_ECHO_LOOSE && sf_text_equal(cell, SF_CLEARING_CELL))
+        cell.length = 0;
+    if (cell.length > 0 &&
+        (column->type == SF_FIELD_STRING || !append_typed(echo, column, cell, rule)))
+        (rule == SF_ECHO_LOOSE ? append_collapsed : sf_string_append)(echo->row, cell);
+    /* The length keeps ("ab", "c") apart from ("a", "bc"). */
+    uint32_t length = (uint32_t)(echo->row->len - start);
+    sf_string_append(echo->row, (SfText){(const char *)&length, sizeof length});
+}
+
+XXH128_hash_t sf_echo_digest(SfEcho *echo, const SfCsvRecord *record, SfEchoRule rule)
+{
+    const Column *key = echo->key;
+
+    echo->row->len = 0;
+    /* Two long numeric keys may share a double, so at first the other cells help to tell them
+     * apart. */
+    if (key && cell_of(key, record).length > 0 &&
+        (key->type != SF_FIELD_DOUBLE || rule == SF_ECHO_LOOSE))
+        append_cell(echo, key, cell_of(key, record), rule);
+    else
+        for (const Column *column = echo->columns; column < echo->columns + echo->count; column++)
+            append_cell(echo, column, cell_of(column, record), rule);
+    return XXH3_128bits(echo->row->str, echo->row->len);
+}
+
+uint64_t sf_echo_parent(SfEcho *echo, const SfCsvRecord *record)
+{
+    uint64_t first = 0;
+
+    echo->row->len = 0;
+    for (const Column *column = echo->columns; column < echo->columns + echo->count; column++) {
+        SfText cell = cell_of(column, record);
+        if (!column->is_parent || cell.length == 0)
+            continue;
+        append_cell(echo, column, cell, SF_ECHO_EXACT);
+        first = first ? first : XXH3_64bits(echo->row->str, echo->row->len);
+    }
+    return first << 32 | (uint32_t)XXH3_64bits(echo->row->str, echo->row->len);
+}
+
+void sf_echo_free(SfEcho *echo)
+{
+    if (!echo)
+        return;
+    for (size_t i = 0; i < echo->count; i++)
+        g_free(echo->columns[i].name);
+    g_free(echo->columns);
+    sf_loose_clear(&echo->times);
+    g_string_free(echo->row, true);
+    g_free(echo);
+}

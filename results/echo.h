@@ -1,0 +1,32 @@
+/* Salesforce echoes each row in its results, with values rewritten and columns perhaps in another
+ * order. This gives a sent row and its echo the same digest. One thread at a time. */
+#pragma once
+
+#include <xxhash.h>
+
+#include "api/describe.h"
+#include "buffer/target.h"
+
+typedef enum {
+    SF_ECHO_EXACT, /* allows for the rewriting that is on record: numbers, times, booleans, ids */
+    SF_ECHO_LOOSE, /* also for what may happen to white space, #N/A and decimal places */
+} SfEchoRule;
+
+typedef struct SfEcho SfEcho;
+
+/* Takes the columns' types from `object`, and from `org` those of its relationships. A column that
+ * describe does not know, or any with no `object`, is text. The caller owns the result. */
+SfEcho *sf_echo_new(SfOrg *org, const SfObjectInfo *object, const SfTarget *target, GError **error);
+
+/* Finds the columns by name in the header of the file whose records follow. */
+void sf_echo_read_header(SfEcho *echo, const SfCsvRecord *header);
+
+/* `record` has as many cells as that header. A row with a key is known by that alone. */
+XXH128_hash_t sf_echo_digest(SfEcho *echo, const SfCsvRecord *record, SfEchoRule rule);
+
+/* A number that sorts rows of the same parent next to each other. */
+uint64_t sf_echo_parent(SfEcho *echo, const SfCsvRecord *record);
+
+/* Accepts NULL. */
+void sf_echo_free(SfEcho *echo);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfEcho, sf_echo_free)

@@ -1,0 +1,20 @@
+/* Counts the rows that did not succeed by cause, in bounded memory. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct SfFailures SfFailures;
+
+/* The caller owns the result. */
+SfFailures *sf_failures_new(void);
+
+/* Rows come in order. Errors with the same code and fields are one cause. */
+void sf_failures_add(SfFailures *failures, SfText error, int64_t row);
+
+/* Appends {code, message, count, first_row} for each cause, the commonest first. The message is the
+ * first row's. */
+void sf_failures_report(SfFailures *failures, cJSON *list);
+
+/* Accepts NULL. */
+void sf_failures_free(SfFailures *failures);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfFailures, sf_failures_free)

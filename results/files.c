@@ -1,0 +1,56 @@
+#include "results/files.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define SUBFOLDER "/jobs"
+
+const char *const sf_result_set_names[] = {"successful", "failed", "unprocessed", NULL};
+
+char *sf_result_file(const char *folder, const char *job_id, SfResultSet set, const char *kind)
+{
+    return g_strconcat(folder, SUBFOLDER "/", job_id, "-", sf_result_set_names[set], kind, ".csv",
+                       NULL);
+}
+
+bool sf_result_files_fetch(SfOrg *org, const char *folder, const char *job_id, bool *lost,
+                           GError **error)
+{
+    g_autofree char *jobs = g_strconcat(folder, SUBFOLDER, NULL);
+    g_autoptr(GError) cause = NULL;
+
+    if (!sf_folder_make(jobs, error))
+        return false;
+    for (SfResultSet set = 0; set < SF_RESULT_SETS && !cause; set++) {
+        g_autofree char *path = sf_result_file(folder, job_id, set, "");
+        sf_ingest_download(org, job_id, set, path, &cause);
+    }
+    if (cause && cause->code != SF_ERROR_NOT_FOUND) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    *lost = cause != NULL;
+    return true;
+}
+
+bool sf_result_files_exist(const char *folder, const char *job_id)
+{
+    for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
+        g_autofree char *path = sf_result_file(folder, job_id, set, "");
+        if (access(path, F_OK) != 0)
+            return false;
+    }
+    return true;
+}
+
+void sf_result_files_remove(const char *folder, const char *job_id)
+{
+    g_autofree char *jobs = g_strconcat(folder, SUBFOLDER, NULL);
+
+    for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
+        g_autofree char *path = sf_result_file(folder, job_id, set, "");
+        unlink(path);
+    }
+    rmdir(jobs);
+}

@@ -1,0 +1,21 @@
+/* The org's own result files of a job, in jobs/ under the step's folder. */
+#pragma once
+
+#include "api/ingest.h"
+
+#define SF_RESULT_SETS 3
+
+/* "successful", "failed" and "unprocessed" by SfResultSet, then NULL. */
+extern const char *const sf_result_set_names[];
+
+/* `kind` is "" for the file as fetched, or such as "-unmatched". The caller frees. */
+char *sf_result_file(const char *folder, const char *job_id, SfResultSet set, const char *kind);
+
+/* Downloads all three. If the org no longer has the job it sets `lost`, and succeeds. */
+bool sf_result_files_fetch(SfOrg *org, const char *folder, const char *job_id, bool *lost,
+                           GError **error);
+
+bool sf_result_files_exist(const char *folder, const char *job_id);
+
+/* Removes the three as fetched, and jobs/ if that leaves it empty. */
+void sf_result_files_remove(const char *folder, const char *job_id);
