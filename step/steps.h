@@ -15,6 +15,7 @@ extern const SfStepType sf_raise_error_step;
 extern const SfStepType sf_salesforce_bulk_step;
 extern const SfStepType sf_salesforce_objects_step;
 extern const SfStepType sf_salesforce_query_step;
+extern const SfStepType sf_salesforce_submit_step;
 extern const SfStepType sf_salesforce_sync_step;
 extern const SfStepType sf_select_values_step;
 extern const SfStepType sf_sort_rows_step;

@@ -1,5 +1,7 @@
 #include "step/bulk/settings.h"
 
+#include <inttypes.h>
+
 #define SEND(member) offsetof(SfSendSettings, member)
 #define BULK(member) offsetof(SfBulkSettings, member)
 
@@ -144,3 +146,12 @@ const SfOption sf_bulk_options[] = {
     {.name = "send", .type = SF_OPTION_GROUP, .offset = BULK(send), .items = sf_send_options},
     {0},
 };
+
+bool sf_check_max_errors(const SfSendSettings *settings, int64_t errors, GError **error)
+{
+    return settings->max_errors < 0 || errors <= settings->max_errors ||
+           sf_fail(error, SF_ERROR_LIMIT,
+                   "%" PRId64 " rows have failed, and max_errors (--max-errors) is %" PRId64
+                   ": mend the input, or carry on with a higher limit",
+                   errors, settings->max_errors);
+}

@@ -46,3 +46,6 @@ typedef struct {
 
 extern const SfOption sf_send_options[];
 extern const SfOption sf_bulk_options[];
+
+/* Fails with SF_ERROR_LIMIT if `errors` failed rows are more than max_errors allows. */
+bool sf_check_max_errors(const SfSendSettings *settings, int64_t errors, GError **error);

@@ -1,0 +1,141 @@
+#include "step/bulk/attempt.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "results/retry_file.h"
+
+/* Results can lag behind a job's counters, and a download can end early without saying so. */
+#define FETCHES 3
+#define REFETCH_DELAY_MS 200
+
+static char *write_retry(const SfAttemptRules *rules, const SfBuffer *buffer, GError **error)
+{
+    const SfJobDesk *desk = &rules->desk;
+    g_auto(SfSentRows) rows = {0};
+    /* The underscore sorts it after the buffer's own file. */
+    g_autofree char *path =
+        g_strdup_printf("%.*s_retry%08" PRId64 ".csv", (int)(strlen(buffer->path) - strlen(".csv")),
+                        buffer->path, buffer->outcomes_job);
+
+    if (!sf_sent_rows_init(&rows, desk->org, desk->journal, buffer, error) ||
+        !sf_retry_file_write(&rows, buffer->target.header, path, desk->folder, error))
+        return NULL;
+    sf_log(sf_org_context(desk->org), SF_LOG_INFO, "sending %" PRId64 " %s rows again: %s",
+           buffer->tally.locked + buffer->tally.orphaned, buffer->target.object,
+           buffer->tally.locked ? "they met a lock or a passing failure"
+                                : "their parents may exist by now");
+    return g_steal_pointer(&path);
+}
+
+SfJob *sf_attempt_send(const SfAttemptRules *rules, const SfBuffer *buffer, int64_t applied,
+                       GError **error)
+{
+    g_autoptr(SfJob) job = g_new(SfJob, 1);
+    g_autofree char *retry = NULL;
+
+    *job = (SfJob){.window = buffer->window,
+                   .slot = buffer->slot,
+                   .object = g_strdup(buffer->target.object),
+                   .operation = buffer->target.operation,
+                   .applied_before = applied,
+                   .rows = buffer->outcomes_job ? buffer->tally.locked + buffer->tally.orphaned
+                                                : buffer->rows};
+    if (buffer->outcomes_job && !(retry = write_retry(rules, buffer, error)))
+        return NULL;
+    bool sent =
+        sf_job_send(&rules->desk, &buffer->target, retry ? retry : buffer->path, job, error);
+    if (retry && !rules->settings->keep_buffers)
+        unlink(retry);
+    return sent ? g_steal_pointer(&job) : NULL;
+}
+
+static bool results_are_whole(const SfJob *job, const SfMatch *match)
+{
+    const int64_t *results = match->results;
+
+    return results[SF_RESULTS_SUCCESSFUL] + results[SF_RESULTS_FAILED] >= job->info.processed &&
+           (job->info.processed == 0 || results[SF_RESULTS_SUCCESSFUL] +
+                                                results[SF_RESULTS_FAILED] +
+                                                results[SF_RESULTS_UNPROCESSED] >=
+                                            job->rows);
+}
+
+static bool fetch_and_match(const SfJobDesk *desk, SfJob *job, const SfSentRows *sent,
+                            SfMatch *match, GError **error)
+{
+    bool at_hand =
+        job->stage == SF_STAGE_FETCHED && sf_result_files_exist(desk->folder, job->info.id);
+
+    for (int fetches = 1;; fetches++, at_hand = false) {
+        if (!at_hand && !job->lost &&
+            !sf_result_files_fetch(desk->org, desk->folder, job->info.id, &job->lost, error))
+            return false;
+        sf_match_clear(match);
+        if (!sf_match_results(match, sent, desk->folder, job->info.id, error))
+            return false;
+        if (job->lost || fetches == FETCHES || results_are_whole(job, match))
+            return true;
+        if (!sf_context_sleep(sf_org_context(desk->org), REFETCH_DELAY_MS * fetches, error))
+            return false;
+    }
+}
+
+static void log_ending(const SfJobDesk *desk, const SfJob *job, const SfMatch *match,
+                       const SfStoreReport *report)
+{
+    const SfContext *context = sf_org_context(desk->org);
+    const char *message = job->info.error_message;
+    bool complete = job->info.state == SF_JOB_COMPLETE;
+
+    if (!job->lost)
+        sf_log(context, complete ? SF_LOG_DEBUG : SF_LOG_WARNING,
+               "job %s ended %s, with %" PRId64 " of %" PRId64 " rows processed%s%s", job->info.id,
+               sf_job_state_name(job->info.state), job->info.processed, job->rows,
+               message ? ": " : "", message ? message : "");
+    if (report->unknown > 0)
+        sf_log(context, SF_LOG_WARNING,
+               "job %s: %" PRId64 " rows have no provable outcome, and fail as " SF_UNKNOWN_CODE,
+               job->info.id, report->unknown);
+    if (match->unmatched > 0)
+        sf_log(context, SF_LOG_WARNING,
+               "job %s: %" PRId64 " results fit no row, and are kept in %s/jobs", job->info.id,
+               match->unmatched, desk->folder);
+}
+
+static void remove_buffer(const SfAttemptRules *rules, const SfBuffer *buffer)
+{
+    if (buffer->done && !rules->settings->keep_buffers)
+        unlink(buffer->path);
+}
+
+bool sf_attempt_settle(const SfAttemptRules *rules, SfBuffer *buffer, SfJob *job,
+                       SfStoreReport *report, GError **error)
+{
+    const SfJobDesk *desk = &rules->desk;
+    SfStoreRules store = {desk->journal, rules->settings->lock_retries, rules->mixed_objects};
+    g_auto(SfSentRows) sent = {0};
+    g_auto(SfMatch) match = {0};
+
+    if (!sf_sent_rows_init(&sent, desk->org, desk->journal, buffer, error) ||
+        !fetch_and_match(desk, job, &sent, &match, error) ||
+        !sf_store_outcomes(&store, buffer, job, &sent, &match, report, error))
+        return false;
+    log_ending(desk, job, &match, report);
+    remove_buffer(rules, buffer);
+    if (!rules->settings->keep_buffers)
+        sf_result_files_remove(desk->folder, job->info.id);
+    return !rules->settings->delete_jobs || job->lost || sf_job_delete(desk, job, error);
+}
+
+bool sf_attempt_give_up(const SfAttemptRules *rules, SfBuffer *buffer, GError **error)
+{
+    SfBuffer done = *buffer;
+
+    done.done = true;
+    if (!sf_journal_save_buffer(rules->desk.journal, &done, error))
+        return false;
+    *buffer = done;
+    remove_buffer(rules, buffer);
+    return true;
+}

@@ -1,0 +1,182 @@
+#include "step/bulk/collect.h"
+
+#include "step/bulk/history.h"
+#include "step/bulk/job.h"
+#include "step/bulk/report.h"
+#include "step/bulk/settings.h"
+
+/* Injected entries and nested steps go no deeper than this. */
+#define DEEPEST_FOLDER 32
+
+typedef struct {
+    SfRun *run;
+    bool abort;
+    SfSendSettings settings;
+    SfOrg *org; /* NULL until a job needs it */
+} Collector;
+
+/* An abort is followed by a replay, which reads stored outcomes from the journal. Without one, the
+ * org's own files are the only way to see them. */
+static bool wants_files(const Collector *collector, const char *folder, const SfJob *job)
+{
+    bool wanted = sf_job_is_unsettled(job) || (job->stage == SF_STAGE_STORED && !collector->abort);
+
+    return wanted && !job->lost &&
+           !(job->stage >= SF_STAGE_FETCHED && sf_result_files_exist(folder, job->info.id));
+}
+
+static bool needs_org(const Collector *collector, const char *folder, const SfHistory *history)
+{
+    for (size_t i = 0; i < history->jobs->len && !history->finished; i++) {
+        const SfJob *job = history->jobs->pdata[i];
+        if (job->stage == SF_STAGE_CREATED || job->stage == SF_STAGE_UPLOADED ||
+            wants_files(collector, folder, job))
+            return true;
+    }
+    return false;
+}
+
+/* Every job is asked about in each round, so that an abort reaches them all at once. */
+static bool await_jobs(const SfJobDesk *desk, const GPtrArray *jobs, GError **error)
+{
+    g_autofree SfJobWatch *watches = g_new(SfJobWatch, jobs->len);
+    int64_t due = 0;
+
+    for (size_t i = 0; i < jobs->len; i++)
+        watches[i] = sf_job_watch(desk, jobs->pdata[i]);
+    while (due < INT64_MAX) {
+        if (!sf_context_sleep(sf_org_context(desk->org), (due - g_get_monotonic_time()) / 1000 + 1,
+                              error))
+            return false;
+        due = INT64_MAX;
+        for (SfJobWatch *watch = watches; watch < watches + jobs->len; watch++) {
+            if (!sf_job_is_unsettled(watch->job))
+                continue;
+            if (watch->next_poll <= g_get_monotonic_time() && !sf_job_poll(desk, watch, error))
+                return false;
+            if (watch->job->stage < SF_STAGE_FINISHED)
+                due = MIN(due, watch->next_poll);
+        }
+    }
+    return true;
+}
+
+static bool fetch_files(const SfJobDesk *desk, SfJob *job, GError **error)
+{
+    bool lost = false;
+
+    if (!sf_result_files_fetch(desk->org, desk->folder, job->info.id, &lost, error))
+        return false;
+    if (job->stage == SF_STAGE_STORED)
+        return true;
+    job->lost = lost;
+    job->stage = SF_STAGE_FETCHED;
+    return sf_journal_save_job(desk->journal, job, error);
+}
+
+static bool settle_jobs(Collector *collector, const char *folder, const SfHistory *history,
+                        GError **error)
+{
+    if (!collector->org && !(collector->org = sf_org_connect(&collector->settings.connection,
+                                                             collector->run->context, error)))
+        return false;
+    SfJobDesk desk = {collector->org, history->journal, folder, collector->settings.wait_minutes,
+                      collector->abort};
+    sf_summarize_org(collector->run, collector->org);
+    if (!sf_history_check_org(history, desk.org, error) ||
+        !sf_job_abandon_open(&desk, history->jobs, error) ||
+        !await_jobs(&desk, history->jobs, error))
+        return false;
+    for (size_t i = 0; i < history->jobs->len; i++)
+        if (wants_files(collector, folder, history->jobs->pdata[i]) &&
+            !fetch_files(&desk, history->jobs->pdata[i], error))
+            return false;
+    return true;
+}
+
+/* Stored outcomes as they are, and the org's own counts for the jobs that are not matched yet. */
+static SfCounts count_rows(const GPtrArray *windows, const GPtrArray *jobs)
+{
+    SfCounts counts = {0};
+
+    for (size_t i = 0; windows && i < windows->len; i++) {
+        const SfWindow *window = windows->pdata[i];
+        for (size_t slot = 0; slot < window->buffers->len; slot++) {
+            const SfBuffer *buffer = sf_window_buffer(window, slot);
+            if (!buffer)
+                continue;
+            counts.rows += buffer->rows;
+            counts.by_set[SF_RESULTS_SUCCESSFUL] += buffer->tally.successful;
+            counts.by_set[SF_RESULTS_FAILED] += buffer->tally.failed;
+            counts.by_set[SF_RESULTS_UNPROCESSED] += buffer->tally.unprocessed;
+        }
+    }
+    for (size_t i = 0; windows && i < jobs->len; i++) {
+        const SfJob *job = jobs->pdata[i];
+        if (sf_job_is_unsettled(job)) {
+            counts.by_set[SF_RESULTS_SUCCESSFUL] += job->info.processed - job->info.failed;
+            counts.by_set[SF_RESULTS_FAILED] += job->info.failed;
+        }
+    }
+    return counts;
+}
+
+static void report(SfRun *run, const char *folder, const SfHistory *history)
+{
+    g_autoptr(GPtrArray) windows = sf_journal_committed_windows(history->journal, true, NULL);
+    SfCounts counts = count_rows(windows, history->jobs);
+
+    sf_summarize_jobs(run, history->jobs);
+    sf_summarize_counts(run, &counts);
+    for (size_t i = 0; i < history->jobs->len; i++) {
+        const char *id = ((SfJob *)history->jobs->pdata[i])->info.id;
+        for (SfResultSet set = 0; set < SF_RESULT_SETS && sf_result_files_exist(folder, id);
+             set++) {
+            g_autofree char *path = sf_result_file(folder, id, set, "");
+            sf_summarize_file(run, path);
+        }
+    }
+}
+
+static bool collect_journal(Collector *collector, const char *folder, GError **error)
+{
+    g_auto(SfHistory) history = {0};
+
+    if (!sf_history_open(&history, folder, error))
+        return false;
+    bool settled =
+        !needs_org(collector, folder, &history) || settle_jobs(collector, folder, &history, error);
+    report(collector->run, folder, &history);
+    return settled;
+}
+
+/* Goes on past a failure, and keeps the first: the brake must reach every job that it can. */
+static void collect_folder(Collector *collector, const char *folder, int depth, GError **first)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    const char *name;
+
+    while (listing && (name = g_dir_read_name(listing))) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (strcmp(name, SF_JOURNAL_NAME) == 0)
+            collect_journal(collector, folder, *first ? NULL : first);
+        else if (depth < DEEPEST_FOLDER && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            collect_folder(collector, path, depth + 1, first);
+    }
+}
+
+bool sf_bulk_collect(SfRun *run, bool abort, GError **error)
+{
+    Collector collector = {.run = run, .abort = abort};
+    GError *first = NULL;
+
+    sf_options_init(sf_send_options, &collector.settings);
+    if (!run->connection ||
+        sf_options_apply(sf_send_options, &collector.settings, run->connection, NULL, &first))
+        collect_folder(&collector, run->folder, 0, &first);
+    sf_org_free(collector.org);
+    sf_options_clear(sf_send_options, &collector.settings);
+    if (first)
+        g_propagate_error(error, first);
+    return !first;
+}

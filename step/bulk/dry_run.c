@@ -1,0 +1,100 @@
+#include "step/bulk/dry_run.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "buffer/archive.h"
+#include "step/bulk/load.h"
+
+static bool start_bundle(SfDryRun *dry_run, const SfRouter *router, GError **error)
+{
+    const SfSchema *schema = sf_step_input_schema(dry_run->step);
+    SfManifest *manifest = dry_run->manifest = sf_manifest_new();
+    g_autofree char *folder = g_path_get_dirname(dry_run->settings->bundle);
+
+    if (access(folder, W_OK | X_OK) != 0)
+        return sf_fail_errno(error, SF_ERROR_SETTINGS, "bundle (--bundle): cannot write in %s",
+                             folder);
+    manifest->object = g_strdup(dry_run->settings->sobject);
+    manifest->operation = g_strdup(sf_router_operation(router));
+    manifest->schema = sf_schema_copy(schema);
+    manifest->keeps_input_id = sf_router_sends_input_id(router);
+    dry_run->rows_path =
+        g_strconcat(dry_run->buffers.path, "/", dry_run->buffers.prefix, "rows", NULL);
+    dry_run->rows = sf_bundle_rows_create(dry_run->rows_path, schema, error);
+    return dry_run->rows != NULL;
+}
+
+bool sf_dry_run_open(SfDryRun *dry_run, SfStep *step, const SfBulkSettings *settings,
+                     const SfRouter *router, SfOutputs *outputs, GError **error)
+{
+    *dry_run = (SfDryRun){.step = step, .settings = settings, .outputs = outputs};
+    if (!sf_load_buffer_folder(step, &settings->send, NULL, &dry_run->buffers, error))
+        return false;
+    sf_buffer_folder_sweep(&dry_run->buffers, NULL);
+    return sf_text(settings->bundle).length == 0 || start_bundle(dry_run, router, error);
+}
+
+bool sf_dry_run_add_row(SfDryRun *dry_run, const SfBundleRow *row, GError **error)
+{
+    dry_run->buffered += row->place < SF_PLACE_UNSENT;
+    return !dry_run->rows || sf_bundle_rows_add(dry_run->rows, row, error);
+}
+
+void sf_dry_run_add_window(SfDryRun *dry_run, SfWindow *window)
+{
+    g_clear_pointer(&window->placement, g_byte_array_unref);
+    if (!dry_run->manifest) {
+        sf_window_free(window);
+        return;
+    }
+    g_ptr_array_add(dry_run->manifest->windows, window);
+    for (size_t slot = 0; slot < window->buffers->len; slot++) {
+        const SfBuffer *buffer = sf_window_buffer(window, slot);
+        g_autofree char *name = sf_manifest_buffer_name(buffer);
+        sf_manifest_file(dry_run->manifest, name, true)->path = g_strdup(buffer->path);
+    }
+}
+
+static bool pack(SfDryRun *dry_run, GError **error)
+{
+    SfRun *run = sf_step_host(dry_run->step)->run;
+    const SfCounts *counts = sf_outputs_counts(dry_run->outputs);
+
+    dry_run->manifest->rejected = counts->by_set[SF_RESULTS_FAILED];
+    dry_run->manifest->discarded = counts->discarded;
+    sf_manifest_file(dry_run->manifest, SF_BUNDLE_ROWS_NAME, true)->path =
+        g_strdup(dry_run->rows_path);
+    if (!sf_bundle_rows_commit(dry_run->rows, error) ||
+        !sf_archive_pack(dry_run->settings->bundle, dry_run->manifest, run->context, error))
+        return false;
+    unlink(dry_run->rows_path);
+    sf_summarize_file(run, dry_run->settings->bundle);
+    return true;
+}
+
+bool sf_dry_run_finish(SfDryRun *dry_run, GError **error)
+{
+    if ((dry_run->manifest && !pack(dry_run, error)) || !sf_outputs_commit(dry_run->outputs, error))
+        return false;
+    sf_outputs_counts(dry_run->outputs)->buffered = dry_run->buffered;
+    sf_summarize_file(sf_step_host(dry_run->step)->run, dry_run->buffers.path);
+    return true;
+}
+
+void sf_dry_run_stop(SfDryRun *dry_run)
+{
+    if (!dry_run->buffers.path)
+        return;
+    sf_buffer_folder_sweep(&dry_run->buffers, NULL);
+    if (!dry_run->settings->send.buffer_dir)
+        rmdir(dry_run->buffers.path);
+}
+
+void sf_dry_run_clear(SfDryRun *dry_run)
+{
+    g_clear_pointer(&dry_run->manifest, sf_manifest_free);
+    g_clear_pointer(&dry_run->rows, sf_bundle_rows_free);
+    g_clear_pointer(&dry_run->rows_path, g_free);
+    sf_buffer_folder_clear(&dry_run->buffers);
+}

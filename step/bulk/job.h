@@ -1,0 +1,42 @@
+/* Takes one ingest job through its stages, each in the journal before it is acted on. An Open job
+ * applies nothing, so one in doubt before its close is abandoned and made anew. From `closing` on
+ * it is never replaced: the first close may yet land. */
+#pragma once
+
+#include "buffer/journal.h"
+
+typedef struct {
+    SfOrg *org;
+    SfJournal *journal;
+    const char *folder;
+    double wait_minutes;
+    bool aborting;
+} SfJobDesk;
+
+/* A job that is being waited for. Times are monotonic microseconds. */
+typedef struct {
+    SfJob *job;
+    int64_t polls, next_poll, deadline;
+} SfJobWatch;
+
+/* Creates, uploads and closes a job for `file`. `job` says what it holds, and follows its stages;
+ * from SF_STAGE_CLOSING on it may be running, whatever is returned. */
+bool sf_job_send(const SfJobDesk *desk, const SfTarget *target, const char *file, SfJob *job,
+                 GError **error);
+
+/* Abandons the jobs that an earlier process left Open. */
+bool sf_job_abandon_open(const SfJobDesk *desk, const GPtrArray *jobs, GError **error);
+
+/* Closed, or perhaps closed, and its outcomes are not stored. */
+bool sf_job_is_unsettled(const SfJob *job);
+
+/* The first poll is due at once. `job` is borrowed. */
+SfJobWatch sf_job_watch(const SfJobDesk *desk, SfJob *job);
+
+/* Asks about the job once, first closing or aborting it if that is still to do. Afterwards it has
+ * reached SF_STAGE_FINISHED, or `next_poll` is set. Past the deadline it fails with SF_ERROR_LIMIT.
+ */
+bool sf_job_poll(const SfJobDesk *desk, SfJobWatch *watch, GError **error);
+
+/* Deletes a stored job from the org. A refusal is only logged: the load itself is complete. */
+bool sf_job_delete(const SfJobDesk *desk, SfJob *job, GError **error);

@@ -1,0 +1,186 @@
+#include "step/bulk/load.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+static const SfStepHost *host_of(const SfLoad *load)
+{
+    return sf_step_host(load->parts.step);
+}
+
+bool sf_load_buffer_folder(const SfStep *step, const SfSendSettings *settings, const char *prefix,
+                           SfBufferFolder *folder, GError **error)
+{
+    const char *run_folder = sf_step_host(step)->folder;
+    bool named = settings->buffer_dir && *settings->buffer_dir;
+
+    if (!named && !run_folder)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "buffer files need a run folder (--out) or buffer_dir");
+    folder->path =
+        named ? g_strdup(settings->buffer_dir) : g_build_filename(run_folder, "buffers", NULL);
+    folder->prefix = prefix ? g_strdup(prefix) : sf_buffer_prefix(run_folder, sf_step_name(step));
+    return (sf_folder_make(folder->path, NULL) && access(folder->path, W_OK | X_OK) == 0) ||
+           sf_fail_errno(error, named ? SF_ERROR_SETTINGS : SF_ERROR_DISK,
+                         "buffer_dir (--buffer-dir): cannot use %s", folder->path);
+}
+
+static bool take_up_history(SfLoad *load, SfJobDesk *desk, GError **error)
+{
+    SfHistory *history = &load->history;
+    g_autofree char *prefix = sf_buffer_prefix(desk->folder, sf_step_name(load->parts.step));
+
+    if (!sf_history_open(history, desk->folder, error))
+        return false;
+    desk->journal = history->journal;
+    desk->aborting = load->aborting = history->aborted || host_of(load)->run->mode == SF_RUN_ABORT;
+    return (!history->sent || sf_history_check_org(history, desk->org, error)) &&
+           sf_job_abandon_open(desk, history->jobs, error) &&
+           sf_history_bind(history, desk->org, load->parts.identity, prefix, error) &&
+           (load->committed =
+                sf_journal_committed_windows(history->journal, history->finished, error));
+}
+
+bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error)
+{
+    const SfStepHost *host = sf_step_host(parts->step);
+    const SfSendSettings *settings = parts->settings;
+    SfAttemptRules rules = {
+        .desk = {.org = parts->org, .folder = host->folder, .wait_minutes = settings->wait_minutes},
+        .settings = settings,
+        .mixed_objects = parts->mixed_objects};
+
+    load->parts = *parts;
+    if (!host->folder)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "sending needs a run folder (--out) for its journal");
+    if (!take_up_history(load, &rules.desk, error) ||
+        !sf_load_buffer_folder(parts->step, settings, load->history.buffer_prefix, &load->buffers,
+                               error))
+        return false;
+    load->parts.identity = NULL;
+    sf_buffer_folder_sweep(&load->buffers, load->committed);
+    sf_outputs_want_files(parts->outputs, true, load->history.finished);
+    load->sender = sf_sender_new(&rules, host->run->progress, load->history.jobs);
+    load->backlog =
+        sf_backlog_new(host->folder, parts->schema, load->history.journal, parts->outputs, error);
+    return load->backlog != NULL;
+}
+
+bool sf_load_add_window(SfLoad *load, SfWindow *window, GError **error)
+{
+    sf_backlog_add_window(load->backlog, window);
+    if (!load->history.finished && !sf_journal_save_window(load->history.journal, window, error))
+        return false;
+    /* Windows can pile up, so the journal keeps the placement until it is needed. */
+    if (!load->history.finished)
+        g_clear_pointer(&window->placement, g_byte_array_unref);
+    load->windows = window->number;
+    sf_sender_add(load->sender, window);
+    return true;
+}
+
+/* Emits windows as they are done, up to `wanted` or until more input is needed. */
+static bool emit_through(SfLoad *load, int64_t wanted, GError **error)
+{
+    int64_t done = -1, before;
+
+    do {
+        before = done;
+        if (!sf_sender_wait(load->sender, MIN(wanted, done + 1), &done, error) ||
+            !sf_backlog_emit(load->backlog, done, host_of(load)->run->context, error))
+            return false;
+    } while (done < wanted && done > before);
+    return true;
+}
+
+bool sf_load_keep_pace(SfLoad *load, GError **error)
+{
+    return emit_through(load, load->windows - load->parts.settings->concurrency, error);
+}
+
+static void tidy_up(const SfLoad *load, const GPtrArray *jobs)
+{
+    if (load->parts.settings->keep_buffers)
+        return;
+    sf_buffer_folder_sweep(&load->buffers, NULL);
+    if (!load->parts.settings->buffer_dir)
+        rmdir(load->buffers.path);
+    for (size_t i = 0; i < jobs->len; i++)
+        sf_result_files_remove(host_of(load)->folder, ((SfJob *)jobs->pdata[i])->info.id);
+}
+
+bool sf_load_finish(SfLoad *load, GError **error)
+{
+    SfRun *run = host_of(load)->run;
+    int64_t done;
+
+    sf_sender_end_input(load->sender);
+    sf_sender_start(load->sender);
+    if (!emit_through(load, load->windows, error))
+        return false;
+    sf_sender_end(load->sender, SF_END_AFTER_SEALED);
+    g_autoptr(GPtrArray) jobs = NULL;
+    /* Once unprocessed.csv lists rows that were never sent, no later process may send them. */
+    if (!sf_sender_wait(load->sender, 0, &done, error) ||
+        !(jobs = sf_journal_jobs(load->history.journal, error)) ||
+        (load->aborting && !load->history.finished &&
+         !sf_history_set_aborted(&load->history, error)) ||
+        !sf_outputs_commit(load->parts.outputs, error) ||
+        !sf_history_set_finished(&load->history, error))
+        return false;
+    tidy_up(load, jobs);
+    run->sent |= sf_summarize_jobs(run, jobs) && !load->history.finished;
+    return true;
+}
+
+static SfEnding ending_for(const GError *cause)
+{
+    if (cause->code == SF_ERROR_STOPPED || cause->code == SF_ERROR_DISK)
+        return SF_END_NOW;
+    /* A fault late in the input stops a run at the same place, however fast the org is. */
+    return cause->code == SF_ERROR_INPUT ? SF_END_AFTER_SEALED : SF_END_AFTER_RUNNING;
+}
+
+void sf_load_stop(SfLoad *load, const GError *cause, SfWindow *unsealed, bool verified)
+{
+    SfRun *run = host_of(load)->run;
+    SfOutputs *outputs = load->parts.outputs;
+    g_autoptr(GError) error = NULL;
+
+    if (verified && cause->code == SF_ERROR_INPUT)
+        sf_sender_start(load->sender);
+    if (load->sender)
+        sf_sender_end(load->sender, ending_for(cause));
+    g_autoptr(GPtrArray) jobs =
+        load->history.journal ? sf_journal_jobs(load->history.journal, NULL) : NULL;
+    /* A journal that cannot be read may hold jobs. */
+    bool sent = jobs ? sf_summarize_jobs(run, jobs) : load->sender != NULL;
+    run->sent |=
+        sent && load->sender && sf_sender_is_started(load->sender) && !load->history.finished;
+    if (jobs && !sent && load->buffers.path)
+        tidy_up(load, jobs);
+    if (unsealed)
+        sf_backlog_add_window(load->backlog, unsealed);
+    if (!verified)
+        return;
+    bool worth_files = cause->code != SF_ERROR_DISK && !load->history.finished && !load->aborting &&
+                       (sent || cause->code == SF_ERROR_LIMIT);
+    sf_outputs_stop_emitting(outputs);
+    sf_outputs_want_files(outputs, worth_files, false);
+    if ((!sf_backlog_emit(load->backlog, INT64_MAX, NULL, &error) ||
+         !sf_outputs_commit(outputs, &error)) &&
+        worth_files)
+        sf_log(run->context, SF_LOG_WARNING, "the results so far were not written: %s",
+               error->message);
+}
+
+void sf_load_clear(SfLoad *load)
+{
+    g_clear_pointer(&load->sender, sf_sender_free);
+    g_clear_pointer(&load->backlog, sf_backlog_free);
+    g_clear_pointer(&load->committed, g_ptr_array_unref);
+    sf_buffer_folder_clear(&load->buffers);
+    sf_history_clear(&load->history);
+}

@@ -1,0 +1,53 @@
+/* A load that sends: windows go in, and every row comes out on a stream. It is the part that
+ * `salesforce_bulk` and `salesforce_submit` share, and runs on the step's thread. */
+#pragma once
+
+#include "buffer/folder.h"
+#include "step/bulk/backlog.h"
+#include "step/bulk/history.h"
+#include "step/bulk/sender.h"
+
+typedef struct {
+    SfStep *step;
+    const SfSendSettings *settings;
+    const SfSchema *schema;
+    SfOrg *org;
+    SfOutputs *outputs;
+    const SfIdentity *identity;
+    bool mixed_objects;
+} SfLoadParts;
+
+typedef struct {
+    SfLoadParts parts;
+    SfHistory history;
+    SfBufferFolder buffers;
+    GPtrArray *committed; /* of SfWindow: what was sent before; the step takes them out in turn */
+    bool aborting;
+    SfBacklog *backlog;
+    SfSender *sender;
+    int64_t windows;
+} SfLoad;
+
+/* Where the step's buffer files go. `prefix` is NULL for this folder's own. Clear `folder`. */
+bool sf_load_buffer_folder(const SfStep *step, const SfSendSettings *settings, const char *prefix,
+                           SfBufferFolder *folder, GError **error);
+
+/* Takes up the step's journal, and abandons the jobs that were left Open. It borrows the parts.
+ * Clear `load` either way. */
+bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error);
+
+/* Journals and takes a window whose rows are in the backlog. */
+bool sf_load_add_window(SfLoad *load, SfWindow *window, GError **error);
+
+/* Emits what is done, and waits while too many windows are ahead of the org. */
+bool sf_load_keep_pace(SfLoad *load, GError **error);
+
+/* Sends whatever is left, emits it, and makes the result files appear. */
+bool sf_load_finish(SfLoad *load, GError **error);
+
+/* Winds down as `cause` calls for, and writes out the outcomes that are known. `unsealed`, which it
+ * takes, is the window that was being filled, or NULL. `verified` says that the input was found to
+ * be what was sent before. */
+void sf_load_stop(SfLoad *load, const GError *cause, SfWindow *unsealed, bool verified);
+
+void sf_load_clear(SfLoad *load);

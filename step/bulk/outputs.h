@@ -1,0 +1,37 @@
+/* The three streams of a bulk step. One that has no hop goes to a file in the step's folder. */
+#pragma once
+
+#include "results/outcome.h"
+#include "step/bulk/report.h"
+#include "step/bulk/settings.h"
+#include "step/step.h"
+
+typedef struct SfOutputs SfOutputs;
+
+/* Declares the step's outputs. With `keeps_input_id`, the input's sf__Id was sent, so rows that are
+ * to be loaded again keep it. The caller owns the result, which borrows the arguments. */
+SfOutputs *sf_outputs_new(SfStep *step, const SfSchema *input, const SfSendSettings *settings,
+                          bool keeps_input_id, GError **error);
+
+/* Whether the files are wanted; they are, by default. With `only_missing`, one that exists is left
+ * as it is, since its user may have edited it. */
+void sf_outputs_want_files(SfOutputs *outputs, bool wanted, bool only_missing);
+
+/* From now on rows are counted and written to files, but go down no hop. */
+void sf_outputs_stop_emitting(SfOutputs *outputs);
+
+SfCounts *sf_outputs_counts(SfOutputs *outputs);
+
+/* Input row `number` leaves on the stream of `outcome`. */
+bool sf_outputs_add(SfOutputs *outputs, const SfValue *values, int64_t number,
+                    const SfOutcome *outcome, GError **error);
+
+/* Makes the files appear. */
+bool sf_outputs_commit(SfOutputs *outputs, GError **error);
+
+/* Adds the counts and the causes of failure to the summary. */
+void sf_outputs_report(SfOutputs *outputs);
+
+/* Accepts NULL. */
+void sf_outputs_free(SfOutputs *outputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfOutputs, sf_outputs_free)

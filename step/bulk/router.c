@@ -1,0 +1,351 @@
+#include "step/bulk/router.h"
+
+#include <inttypes.h>
+
+#include "buffer/cell.h"
+#include "buffer/row_text.h"
+#include "results/cause.h"
+#include "results/outcome.h"
+#include "row/id.h"
+#include "step/bulk/report.h"
+
+#define OPERATIONS (SF_OPERATION_HARD_DELETE + 1)
+/* Each name costs a describe call and its memory. */
+#define MOST_OBJECTS 500
+#define LONGEST_OBJECT_NAME 255
+
+/* Made when the first row needs it. */
+typedef struct {
+    SfEncoder *encoder;
+    char *refusal;
+} Lane;
+
+typedef struct {
+    char *name;
+    Lane lanes[OPERATIONS];
+} Object;
+
+struct SfRouter {
+    const SfBulkSettings *settings;
+    const SfSchema *schema;
+    SfOrg *org;
+    SfRun *run;
+    SfSources *sources;
+    SfRowText *texts;
+    int object_column, operation_column, error_column;
+    SfOperation operation; /* of every row, or of those that name none */
+    GHashTable *objects;   /* by lower-case name */
+    Object *latest;
+    SfFault fault;
+    char *message;
+};
+
+static void object_free(void *data)
+{
+    Object *object = data;
+
+    for (Lane *lane = object->lanes; lane < object->lanes + OPERATIONS; lane++) {
+        sf_encoder_free(lane->encoder);
+        g_free(lane->refusal);
+    }
+    g_free(object->name);
+    g_free(object);
+}
+
+static void report_layout(SfRun *run, const SfLayout *layout)
+{
+    for (size_t i = 0; i < layout->warnings->len; i++)
+        sf_summarize_warning(run, "%s", (char *)layout->warnings->pdata[i]);
+    for (size_t i = 0; i < layout->columns->len; i++) {
+        const SfLayoutColumn *column = layout->columns->pdata[i];
+        if (column->path.by_label && sf_role_is_sent(column->role))
+            sf_summarize_label(run, column->source.name, column->path.header);
+    }
+}
+
+static bool open_lane(SfRouter *router, Object *object, SfOperation operation, GError **error)
+{
+    const char *rule = router->settings->assignment_rule;
+    SfLayoutRequest request = {.sources = router->sources,
+                               .org = router->org,
+                               .object = object->name,
+                               .operation = operation,
+                               .assignment_rule = rule && *rule ? rule : NULL,
+                               .mixed_operations = router->operation_column != SF_NO_COLUMN,
+                               .mixed_objects = sf_router_mixes_objects(router)};
+    SfLayout *layout = sf_layout_new(&request, error);
+
+    if (!layout)
+        return false;
+    report_layout(router->run, layout);
+    object->lanes[operation].encoder =
+        sf_encoder_new(layout, router->sources, router->settings->check, error);
+    return object->lanes[operation].encoder != NULL;
+}
+
+/* NULL if there are too many. */
+static Object *find_object(SfRouter *router, SfText name)
+{
+    if (router->latest && sf_text_is(name, router->latest->name))
+        return router->latest;
+    g_autofree char *key = g_ascii_strdown(name.data, (gssize)name.length);
+    Object *object = g_hash_table_lookup(router->objects, key);
+    if (!object && g_hash_table_size(router->objects) < MOST_OBJECTS) {
+        object = g_new0(Object, 1);
+        object->name = sf_text_dup(name);
+        g_hash_table_insert(router->objects, g_steal_pointer(&key), object);
+    }
+    return router->latest = object;
+}
+
+static SfOperation as_configured(const SfRouter *router, SfOperation operation)
+{
+    return operation == SF_OPERATION_DELETE && router->settings->hard_delete
+               ? SF_OPERATION_HARD_DELETE
+               : operation;
+}
+
+static bool find_steering_column(const SfRouter *router, const char *option, const char *name,
+                                 int *column, GError **error)
+{
+    *column = sf_schema_find(router->schema, name, error);
+    return *column != SF_NO_COLUMN || sf_fail_within(error, "%s: ", option);
+}
+
+static bool read_steering(SfRouter *router, GError **error)
+{
+    const SfBulkSettings *settings = router->settings;
+    SfText object = sf_text(settings->sobject);
+    bool per_row = sf_text(settings->operation_field).length > 0;
+    const char *operation = per_row ? settings->default_operation : settings->operation;
+
+    if (!operation || !*operation)
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "operation is required: insert, update, upsert, delete or hard_delete");
+    if (!sf_operation_parse(sf_text(operation), &router->operation))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "%s: \"%s\" is not one of insert, update, upsert, delete, hard_delete",
+                       per_row ? "default_operation" : "operation", operation);
+    router->operation = as_configured(router, router->operation);
+    if (per_row &&
+        !find_steering_column(router, "operation_field (--operation-field)",
+                              settings->operation_field, &router->operation_column, error))
+        return false;
+    if (object.length < 2 || object.data[0] != '{' || object.data[object.length - 1] != '}')
+        return true;
+    g_autofree char *column = g_strndup(object.data + 1, object.length - 2);
+    return find_steering_column(router, "sobject (-s)", column, &router->object_column, error);
+}
+
+/* With one object, faults of the header show before any row moves. */
+static bool open_first_lane(SfRouter *router, GError **error)
+{
+    Object *object = find_object(router, sf_text(router->settings->sobject));
+
+    if (router->operation_column == SF_NO_COLUMN)
+        return open_lane(router, object, router->operation, error);
+    const SfObjectInfo *info = router->org ? sf_describe(router->org, object->name, error) : NULL;
+    if (router->org && !info)
+        return false;
+    g_autoptr(GError) cause = NULL;
+    if (open_lane(router, object,
+                  info && !info->createable ? SF_OPERATION_UPDATE : SF_OPERATION_INSERT, &cause))
+        return true;
+    /* A feed of deletes alone has nothing to insert. */
+    if (router->sources->offered->len <= 1 &&
+        open_lane(router, object, as_configured(router, SF_OPERATION_DELETE), NULL))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+SfRouter *sf_router_new(const SfBulkSettings *settings, const SfSchema *schema, SfOrg *org,
+                        SfRun *run, GError **error)
+{
+    g_autoptr(SfRouter) router = g_new(SfRouter, 1);
+    SfText rule = sf_text(settings->assignment_rule);
+
+    *router = (SfRouter){
+        .settings = settings,
+        .schema = schema,
+        .org = org,
+        .run = run,
+        .object_column = SF_NO_COLUMN,
+        .operation_column = SF_NO_COLUMN,
+        .error_column =
+            settings->resend_unknown ? SF_NO_COLUMN : sf_schema_find(schema, SF_ERROR_COLUMN, NULL),
+        .objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, object_free)};
+    if (rule.length > 0 && !sf_id_is_valid(rule)) {
+        sf_fail(error, SF_ERROR_SETTINGS,
+                "assignment_rule (--assignment-rule): \"%s\" is not an id", rule.data);
+        return NULL;
+    }
+    g_autoptr(SfCellWriter) trial = sf_cell_writer_new(NULL, NULL, &settings->mapping, error);
+    if (!trial || !read_steering(router, error) ||
+        !(router->texts = sf_row_text_new(schema, error)))
+        return NULL;
+    int steering[] = {router->object_column, router->operation_column};
+    router->sources =
+        sf_sources_new(schema, &settings->mapping, steering, G_N_ELEMENTS(steering), error);
+    if (!router->sources || (!sf_router_mixes_objects(router) && !open_first_lane(router, error)))
+        return NULL;
+    return g_steal_pointer(&router);
+}
+
+static bool reject(SfRouter *router, SfRoutedRow *route, const char *code, int column,
+                   char *message)
+{
+    g_free(router->message);
+    router->message = message;
+    router->fault =
+        (SfFault){.code = code,
+                  .message = message,
+                  .column = column == SF_NO_COLUMN ? NULL : router->schema->fields[column].name};
+    route->fault = &router->fault;
+    return true;
+}
+
+static SfText text_of(SfRouter *router, const SfRow *row, int column)
+{
+    return sf_text_trim(sf_row_text_cell(router->texts, (size_t)column, &row->values[column]));
+}
+
+static bool refuse_cell(SfRouter *router, const SfRow *row, SfRoutedRow *route, const char *code,
+                        int column, const char *cause)
+{
+    return reject(router, route, code, column,
+                  sf_refusal_message(&(SfRefusal){.cause = cause},
+                                     router->schema->fields[column].name,
+                                     text_of(router, row, column)));
+}
+
+/* False for an operation that is not supported. The codes are StreamSets'. */
+static bool read_operation(SfRouter *router, const SfRow *row, SfOperation *operation)
+{
+    static const SfOperation by_code[] = {SF_OPERATION_INSERT, SF_OPERATION_DELETE,
+                                          SF_OPERATION_UPDATE, SF_OPERATION_UPSERT};
+    SfText text = text_of(router, row, router->operation_column);
+    SfOperation named;
+
+    if (text.length == 1 && text.data[0] >= '1' && text.data[0] <= '4')
+        named = by_code[text.data[0] - '1'];
+    else if (!sf_operation_parse(text, &named) || named == SF_OPERATION_HARD_DELETE)
+        return text.length == 0 || router->settings->on_unsupported == SF_UNSUPPORTED_DEFAULT;
+    *operation = as_configured(router, named);
+    return true;
+}
+
+static bool is_object_name(SfText text)
+{
+    char name[LONGEST_OBJECT_NAME + 1];
+
+    if (text.length == 0 || text.length > LONGEST_OBJECT_NAME ||
+        memchr(text.data, '\0', text.length))
+        return false;
+    *(char *)mempcpy(name, text.data, text.length) = '\0';
+    return sf_name_is_valid(name);
+}
+
+/* #N/A fits no type but text, and still means what it does to Salesforce. */
+static bool only_clears(const SfRouter *router, const SfRow *row)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < router->schema->count; i++) {
+        if (row->values[i].state != SF_VALUE_UNREADABLE)
+            continue;
+        if (!sf_text_equal(sf_text_trim(row->values[i].source), SF_CLEARING_CELL))
+            return false;
+        any = true;
+    }
+    return any && row->fault->column && strcmp(row->fault->code, "INVALID_VALUE") == 0;
+}
+
+static bool encode(SfRouter *router, const SfRow *row, Object *object, SfOperation operation,
+                   SfRoutedRow *route, GError **error)
+{
+    Lane *lane = &object->lanes[operation];
+    g_autoptr(GError) cause = NULL;
+
+    if (!lane->encoder && !lane->refusal && !open_lane(router, object, operation, &cause)) {
+        if (cause->code != SF_ERROR_SETTINGS) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        lane->refusal = g_strdelimit(g_strdup(cause->message), "\n", ' ');
+    }
+    if (lane->refusal)
+        return reject(router, route, "INVALID_OPERATION", SF_NO_COLUMN, g_strdup(lane->refusal));
+    if ((route->fault = sf_encoder_encode(lane->encoder, row->values, &route->encoded)))
+        return true;
+    int64_t bytes = (int64_t)(route->encoded.header_bytes + route->encoded.record.length);
+    return bytes <= router->settings->max_buffer_bytes ||
+           reject(router, route, "ROW_TOO_LARGE", SF_NO_COLUMN,
+                  g_strdup_printf("with the header the row takes %" PRId64
+                                  " bytes, and max_buffer_bytes "
+                                  "(--max-buffer-bytes) is %" PRId64,
+                                  bytes, router->settings->max_buffer_bytes));
+}
+
+bool sf_router_route(SfRouter *router, const SfRow *row, SfRoutedRow *route, GError **error)
+{
+    SfOperation operation = router->operation;
+    Object *object = router->latest;
+
+    *route = (SfRoutedRow){0};
+    /* First of all, so that no other fault can replace the mark. */
+    if (router->error_column != SF_NO_COLUMN &&
+        sf_text_is(sf_cause_code(text_of(router, row, router->error_column)), SF_UNKNOWN_CODE))
+        return reject(
+            router, route, SF_UNKNOWN_CODE, SF_NO_COLUMN,
+            g_strdup("an earlier run may have applied this row; look for the record in the org, "
+                     "and send it with resend_unknown (--resend-unknown) if it did not"));
+    if (row->fault && !only_clears(router, row)) {
+        route->fault = row->fault;
+        return true;
+    }
+    if (router->operation_column != SF_NO_COLUMN && !read_operation(router, row, &operation)) {
+        route->discarded = router->settings->on_unsupported == SF_UNSUPPORTED_DISCARD;
+        return route->discarded ||
+               refuse_cell(router, row, route, "UNSUPPORTED_OPERATION", router->operation_column,
+                           "is not insert (1), delete (2), update (3) or upsert (4)");
+    }
+    if (sf_router_mixes_objects(router)) {
+        SfText name = text_of(router, row, router->object_column);
+        if (!is_object_name(name))
+            return refuse_cell(router, row, route, "INVALID_OBJECT", router->object_column,
+                               "is not an object's name");
+        if (!(object = find_object(router, name)))
+            return refuse_cell(
+                router, row, route, "INVALID_OBJECT", router->object_column,
+                "is past the limit of " G_STRINGIFY(MOST_OBJECTS) " objects in one load");
+    }
+    return encode(router, row, object, operation, route, error);
+}
+
+const char *sf_router_operation(const SfRouter *router)
+{
+    return router->operation_column == SF_NO_COLUMN ? sf_operation_names[router->operation]
+                                                    : "one for each row";
+}
+
+bool sf_router_mixes_objects(const SfRouter *router)
+{
+    return router->object_column != SF_NO_COLUMN;
+}
+
+bool sf_router_sends_input_id(const SfRouter *router)
+{
+    return sf_sources_name(router->sources, sf_schema_find(router->schema, SF_ID_COLUMN, NULL));
+}
+
+void sf_router_free(SfRouter *router)
+{
+    if (!router)
+        return;
+    g_hash_table_unref(router->objects);
+    sf_sources_free(router->sources);
+    sf_row_text_free(router->texts);
+    g_free(router->message);
+    g_free(router);
+}

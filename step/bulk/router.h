@@ -1,0 +1,33 @@
+/* Takes each row to its object and operation, and encodes it for them. */
+#pragma once
+
+#include "buffer/encoder.h"
+#include "step/bulk/settings.h"
+#include "step/run.h"
+
+typedef struct SfRouter SfRouter;
+
+/* Checks all that can be checked before a row comes. `org` is NULL without credentials. The caller
+ * owns the result, which borrows the arguments. */
+SfRouter *sf_router_new(const SfBulkSettings *settings, const SfSchema *schema, SfOrg *org,
+                        SfRun *run, GError **error);
+
+typedef struct {
+    SfEncodedRow encoded; /* unless one of the others is set */
+    const SfFault *fault;
+    bool discarded;
+} SfRoutedRow;
+
+/* `route` lasts until the next call. It fails only if an object cannot be described. */
+bool sf_router_route(SfRouter *router, const SfRow *row, SfRoutedRow *route, GError **error);
+
+/* The operation's name, or what else says which one rows have. */
+const char *sf_router_operation(const SfRouter *router);
+bool sf_router_mixes_objects(const SfRouter *router);
+
+/* Whether the input's own sf__Id column is sent. */
+bool sf_router_sends_input_id(const SfRouter *router);
+
+/* Accepts NULL. */
+void sf_router_free(SfRouter *router);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfRouter, sf_router_free)

@@ -1,0 +1,243 @@
+/* The `salesforce_submit` step: sends the buffer files of a reviewed bundle, byte for byte. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "buffer/archive.h"
+#include "buffer/bundle_rows.h"
+#include "buffer/field_path.h"
+#include "step/bulk/load.h"
+#include "step/steps.h"
+
+typedef struct {
+    char *bundle;
+    SfSendSettings settings;
+    SfRun *run;
+    SfManifest *manifest;
+    SfOrg *org;
+    SfOutputs *outputs;
+    SfLoad load;
+    char *rows_path;
+    bool verified;
+} Submit;
+
+static const SfOption submit_options[] = {
+    {.name = "bundle",
+     .offset = offsetof(Submit, bundle),
+     .required = true,
+     .path = true,
+     .value_name = "FILE",
+     .help = "The .tar.gz that a dry run packed"},
+    {.name = "send",
+     .type = SF_OPTION_GROUP,
+     .offset = offsetof(Submit, settings),
+     .items = sf_send_options},
+    {0},
+};
+
+static bool refuse_bundle(const Submit *self, GError **error)
+{
+    return sf_fail_within(error, "bundle %s: ", self->bundle);
+}
+
+static bool submit_open(SfStep *step, GError **error)
+{
+    Submit *self = sf_step_state(step);
+    g_autofree char *sha256 = NULL;
+
+    self->run = sf_step_host(step)->run;
+    const SfManifest *manifest = self->manifest = sf_archive_manifest(self->bundle, &sha256, error);
+    if (!manifest)
+        return refuse_bundle(self, error);
+    if (!(self->outputs = sf_outputs_new(step, manifest->schema, &self->settings,
+                                         manifest->keeps_input_id, error)))
+        return false;
+    if (self->run->mode == SF_RUN_CHECK)
+        return true;
+    sf_log(self->run->context, SF_LOG_INFO, "the bundle's manifest has the SHA-256 %s", sha256);
+    if (!(self->org = sf_org_connect(&self->settings.connection, self->run->context, error)))
+        return false;
+    sf_summarize_org(self->run, self->org);
+    SfIdentity identity[] = {{"bundle", sha256}, {0}};
+    SfLoadParts parts = {step,          &self->settings, manifest->schema,       self->org,
+                         self->outputs, identity,        manifest->mixed_objects};
+    return sf_load_open(&self->load, &parts, error);
+}
+
+static bool for_each_buffer(Submit *self, bool (*visit)(Submit *, SfBuffer *, GError **),
+                            GError **error)
+{
+    for (size_t i = 0; i < self->manifest->windows->len; i++) {
+        const SfWindow *window = self->manifest->windows->pdata[i];
+        for (size_t slot = 0; slot < window->buffers->len; slot++)
+            if (!visit(self, sf_window_buffer(window, slot), error))
+                return false;
+    }
+    return true;
+}
+
+static bool choose_path(Submit *self, SfBuffer *buffer, G_GNUC_UNUSED GError **error)
+{
+    g_autofree char *name = sf_manifest_buffer_name(buffer);
+
+    sf_buffer_folder_assign(&self->load.buffers, buffer);
+    sf_manifest_file(self->manifest, name, false)->path = g_strdup(buffer->path);
+    return true;
+}
+
+static bool read_header_and_count(G_GNUC_UNUSED Submit *self, SfBuffer *buffer, GError **error)
+{
+    g_autoptr(SfCsvScanner) scanner = sf_csv_scanner_open(buffer->path, &sf_buffer_format, error);
+    SfCsvRecord record;
+    int more = scanner ? sf_csv_scanner_next(scanner, &record, error) : -1;
+    size_t width = more > 0 ? record.count : 0;
+    int64_t rows = 0;
+
+    if (more > 0)
+        buffer->target.header = g_strdup_printf("%.*s\n", (int)record.raw.length, record.raw.data);
+    while (more > 0 && (more = sf_csv_scanner_next(scanner, &record, error)) > 0 &&
+           record.count == width)
+        rows++;
+    return more >= 0 && ((more == 0 && rows == buffer->rows) ||
+                         sf_fail(error, SF_ERROR_INPUT,
+                                 "a buffer file does not hold the rows that the manifest gives"));
+}
+
+/* The bundle may have been made without credentials, or against another org. */
+static bool check_fields(Submit *self, SfBuffer *buffer, GError **error)
+{
+    const SfObjectInfo *object = sf_describe(self->org, buffer->target.object, error);
+    g_auto(GStrv) columns = sf_target_columns(&buffer->target);
+
+    for (char **column = columns; object && *column; column++) {
+        g_auto(SfFieldPath) path = {0};
+        if (!sf_field_path_resolve(self->org, object, *column, &path, error))
+            return false;
+        if (!sf_field_path_is(&path, *column))
+            return sf_fail(error, SF_ERROR_SETTINGS,
+                           "the org calls its column \"%s\" %s: make it again while signed in",
+                           *column, path.header);
+    }
+    return object != NULL;
+}
+
+/* Swaps in the journal's record of each buffer that was sent, and drops those that never will be.
+ */
+static void recall_sent(Submit *self, SfWindow *window)
+{
+    const GPtrArray *committed = self->load.committed;
+    SfWindow *earlier =
+        window->number <= committed->len ? committed->pdata[window->number - 1] : NULL;
+    SfWindow *dropped = sf_window_new(window->number);
+
+    for (size_t slot = 0; slot < window->buffers->len; slot++) {
+        bool sent = earlier && sf_window_buffer(earlier, slot);
+        if (!sent && !self->load.aborting)
+            continue;
+        g_ptr_array_add(dropped->buffers, window->buffers->pdata[slot]);
+        window->buffers->pdata[slot] =
+            sent ? g_steal_pointer(&earlier->buffers->pdata[slot]) : NULL;
+        if (sent)
+            sf_buffer_folder_assign(&self->load.buffers, window->buffers->pdata[slot]);
+    }
+    sf_window_free(dropped);
+}
+
+static bool read_window(Submit *self, SfBundleRows *rows, SfWindow *window, GError **error)
+{
+    SfCounts *counts = sf_outputs_counts(self->outputs);
+    g_autofree int64_t *placed = g_new0(int64_t, window->buffers->len + 1);
+    bool consistent = true;
+    SfBundleRow row;
+    int more = 1;
+
+    window->placement = g_byte_array_new();
+    while (counts->rows < window->last_row && (more = sf_bundle_rows_next(rows, &row, error)) > 0) {
+        counts->rows++;
+        consistent &= row.place < window->buffers->len || row.place > SF_PLACE_UNSENT;
+        placed[MIN(row.place, window->buffers->len)]++;
+        sf_placement_add(window->placement, row.place);
+        if (row.rejection)
+            sf_sender_count_rejected(self->load.sender, NULL);
+        if (!sf_backlog_add_row(self->load.backlog, row.values, row.rejection, error))
+            return false;
+    }
+    for (size_t slot = 0; slot < window->buffers->len; slot++)
+        consistent &= placed[slot] == sf_window_buffer(window, slot)->rows;
+    self->run->progress->rows_read += (int64_t)sf_placement_count(window->placement);
+    self->run->progress->rows_settled += placed[window->buffers->len];
+    return more >= 0 && ((more > 0 && consistent) ||
+                         sf_fail(error, SF_ERROR_INPUT, "its rows do not fit its manifest"));
+}
+
+static bool add_windows(Submit *self, GError **error)
+{
+    g_autoptr(SfBundleRows) rows =
+        sf_bundle_rows_open(self->rows_path, self->manifest->schema, error);
+    GPtrArray *windows = self->manifest->windows;
+
+    for (size_t i = 0; rows && i < windows->len; i++) {
+        if (!sf_context_check(self->run->context, error) ||
+            !read_window(self, rows, windows->pdata[i], error))
+            return false;
+        recall_sent(self, windows->pdata[i]);
+        if (!sf_load_add_window(&self->load, g_steal_pointer(&windows->pdata[i]), error))
+            return false;
+    }
+    unlink(self->rows_path);
+    return rows != NULL;
+}
+
+static bool submit_finish(SfStep *step, GError **error)
+{
+    Submit *self = sf_step_state(step);
+
+    self->rows_path =
+        g_strconcat(self->load.buffers.path, "/", self->load.buffers.prefix, "rows", NULL);
+    sf_manifest_file(self->manifest, SF_BUNDLE_ROWS_NAME, false)->path = g_strdup(self->rows_path);
+    /* All of it is checked before any of it is sent. */
+    self->verified = for_each_buffer(self, choose_path, error) &&
+                     sf_archive_unpack(self->bundle, self->manifest, self->run->context, error) &&
+                     for_each_buffer(self, read_header_and_count, error) &&
+                     for_each_buffer(self, check_fields, error) && add_windows(self, error);
+    if (!self->verified)
+        return refuse_bundle(self, error);
+    if (!sf_load_finish(&self->load, error))
+        return false;
+    sf_outputs_report(self->outputs);
+    return true;
+}
+
+static void submit_stop(SfStep *step, const GError *cause)
+{
+    Submit *self = sf_step_state(step);
+
+    if (!self->load.parts.step)
+        return;
+    sf_load_stop(&self->load, cause, NULL, self->verified);
+    sf_outputs_report(self->outputs);
+}
+
+static void submit_free(SfStep *step)
+{
+    Submit *self = sf_step_state(step);
+
+    sf_load_clear(&self->load);
+    sf_outputs_free(self->outputs);
+    sf_org_free(self->org);
+    sf_manifest_free(self->manifest);
+    g_free(self->rows_path);
+}
+
+const SfStepType sf_salesforce_submit_step = {
+    .name = "salesforce_submit",
+    .help = "Sends the buffer files of a bundle exactly as a dry run packed them",
+    .options = submit_options,
+    .state_size = sizeof(Submit),
+    .outputs = sf_result_set_names,
+    .input = SF_INPUT_NONE,
+    .sends = true,
+    .open = submit_open,
+    .finish = submit_finish,
+    .stop = submit_stop,
+    .free = submit_free,
+};
