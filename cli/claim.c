@@ -164,8 +164,9 @@ bool sf_claim_reopen(SfClaim *claim, const char *path, GError **error)
 static void note_spools(const SfClaim *claim, SfRecord *record)
 {
     g_autoptr(GPtrArray) spools = sf_run_folder_spools(claim->folder->path, record);
-    int descriptor =
-        claim->reads_stdin && spools->len == 1 ? open(spools->pdata[0], O_RDONLY | O_CLOEXEC) : -1;
+    int descriptor = claim->reads_stdin && spools->len
+                         ? open(spools->pdata[spools->len - 1], O_RDONLY | O_CLOEXEC)
+                         : -1;
 
     record->spooled = spools->len > 0;
     if (descriptor >= 0) {

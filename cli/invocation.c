@@ -1,8 +1,21 @@
 #include "cli/invocation.h"
 
+#include "step/bulk/settings.h"
+
 static void copy_member(cJSON *object, const cJSON *member)
 {
     cJSON_AddItemToObject(object, member->string, cJSON_Duplicate(member, true));
+}
+
+/* `resume` takes the bulk step's flags whichever command it resumes. Where that has none of the
+ * name, the value reaches its steps as the connection's do. */
+static bool may_pass_on(const SfCommand *command, const char *name, GError **error)
+{
+    g_autofree char *spelling = g_strdelimit(g_strdup(name), "_", '-');
+    SfOption found;
+
+    return (command->takes_parameters && sf_option_find(sf_send_options, name, &found, NULL)) ||
+           sf_fail(error, SF_ERROR_SETTINGS, "%s has no flag --%s", command->name, spelling);
 }
 
 static bool distribute_flags(SfInvocation *invocation, const cJSON *given, cJSON *connection,
@@ -16,10 +29,11 @@ static bool distribute_flags(SfInvocation *invocation, const cJSON *given, cJSON
     cJSON_ArrayForEach (value, given) {
         const SfFlag *flag = sf_flag_find(flags, value->string);
         bool exposed = false;
+        if (!flag && !may_pass_on(command, value->string, error))
+            return false;
         if (!flag) {
-            g_autofree char *spelling = g_strdelimit(g_strdup(value->string), "_", '-');
-            return sf_fail(error, SF_ERROR_SETTINGS, "%s has no flag --%s", command->name,
-                           spelling);
+            copy_member(connection, value);
+            continue;
         }
         for (size_t i = 0; i < SF_MOST_EXPOSED_TABLES; i++) {
             if (flag->exposed_in[i])

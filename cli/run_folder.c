@@ -1,49 +1,29 @@
 #include "cli/run_folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/lock.h"
+#include "buffer/journal.h"
 
 #define RUNS_FOLDER "sfbulk-runs"
 #define SPOOL_PATTERN "*.spool"
 /* A file's time comes from a coarser clock than ours. */
 #define CLOCK_SLACK_SECONDS 2
 
-/* A locked descriptor, or -1 with errno set. */
-static int lock_folder(const char *path, int operation)
-{
-    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-    if (descriptor < 0 || flock(descriptor, operation) == 0)
-        return descriptor;
-    int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return -1;
-}
-
 SfRunFolder *sf_run_folder_open(const char *path, GError **error)
 {
     g_autoptr(SfRunFolder) folder = g_new0(SfRunFolder, 1);
 
     folder->path = g_strdup(path);
-    folder->lock = lock_folder(path, LOCK_EX | LOCK_NB);
-    if (folder->lock < 0 && errno == EWOULDBLOCK)
-        sf_fail(error, SF_ERROR_SETTINGS,
-                "the run folder %s is in use by another sfbulk process; let that one end, or stop "
-                "it first",
-                path);
-    else if (folder->lock < 0)
-        sf_fail_errno(error, SF_ERROR_SETTINGS, "cannot open the run folder %s", path);
-    else if (sf_record_load(path, &folder->earlier, error))
-        return g_steal_pointer(&folder);
-    return NULL;
+    folder->lock = sf_run_folder_lock(path, error);
+    if (folder->lock < 0 || !sf_record_load(path, &folder->earlier, error))
+        return NULL;
+    return g_steal_pointer(&folder);
 }
 
 void sf_run_folder_free(SfRunFolder *folder)
@@ -57,11 +37,16 @@ void sf_run_folder_free(SfRunFolder *folder)
     g_free(folder);
 }
 
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
 static GPtrArray *find_files(const char *folder, const char *pattern, int64_t changed_since)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
 
     for (FTSENT *entry; walk && (entry = fts_read(walk));)
         if (entry->fts_info == FTS_F && entry->fts_statp->st_mtime >= changed_since &&
@@ -74,7 +59,7 @@ static GPtrArray *find_files(const char *folder, const char *pattern, int64_t ch
 
 bool sf_run_folder_has_journal(const char *path)
 {
-    g_autoptr(GPtrArray) journals = find_files(path, "journal.db", 0);
+    g_autoptr(GPtrArray) journals = find_files(path, SF_JOURNAL_NAME, 0);
 
     return journals->len > 0;
 }
@@ -103,7 +88,7 @@ char *sf_run_folder_command(const char *path, const char *verb)
 
 static bool is_in_use(const char *path)
 {
-    int descriptor = lock_folder(path, LOCK_SH | LOCK_NB);
+    int descriptor = sf_folder_lock(path, LOCK_SH | LOCK_NB);
 
     if (descriptor < 0)
         return errno == EWOULDBLOCK;
@@ -173,7 +158,7 @@ static SfRunFolder *add_dated(const SfRecord *record, GError **error)
 static int lock_runs_folder(GError **error)
 {
     while (sf_folder_make(RUNS_FOLDER, error)) {
-        int descriptor = lock_folder(RUNS_FOLDER, LOCK_EX);
+        int descriptor = sf_folder_lock(RUNS_FOLDER, LOCK_EX);
         struct stat status;
         if (descriptor < 0 && errno != ENOENT) {
             sf_fail_errno(error, SF_ERROR_SETTINGS, "cannot open %s", RUNS_FOLDER);
@@ -204,7 +189,7 @@ SfRunFolder *sf_run_folder_new_dated(const SfRecord *record, GError **error)
 
 void sf_run_folder_discard(const SfRunFolder *folder)
 {
-    int turn = lock_folder(RUNS_FOLDER, LOCK_EX);
+    int turn = sf_folder_lock(RUNS_FOLDER, LOCK_EX);
 
     sf_remove_tree(folder->path);
     if (turn >= 0) {

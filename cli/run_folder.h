@@ -31,7 +31,8 @@ bool sf_run_folder_has_journal(const char *path);
 /* Whether the org may have rows from the run that `record` describes. */
 bool sf_run_may_have_sent(const char *path, const SfRecord *record);
 
-/* The paths of the copies of input that the run made. The caller owns the list. */
+/* The paths of the copies of input that the run made, a step's newest last. The caller owns the
+ * list. */
 GPtrArray *sf_run_folder_spools(const char *path, const SfRecord *record);
 
 /* Fails if the run would overwrite one of `inputs` with its results. */

@@ -21,6 +21,12 @@ typedef struct {
     SfClaim claim;
 } Session;
 
+static void restart_summary(SfRun *run)
+{
+    cJSON_Delete(run->summary);
+    run->summary = cJSON_CreateObject();
+}
+
 static bool prepare(Session *session, GError **error)
 {
     SfInvocation *invocation = session->invocation;
@@ -46,6 +52,31 @@ static bool work(Session *session, GError **error)
     if (!session->general->quiet && !(invocation->data_on_stdout && isatty(STDOUT_FILENO)))
         display = sf_progress_show(&session->progress);
     return invocation->command->run(invocation, error);
+}
+
+/* An input that cannot even be opened leaves no step to look after the jobs of earlier runs. */
+static void collect_without_input(Session *session, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if ((*error)->code != SF_ERROR_INPUT || session->run.sent_ever ||
+        !sf_claim_has_open_jobs(&session->claim))
+        return;
+    restart_summary(&session->run);
+    session->claim.keep_command = true;
+    if (!sf_bulk_collect(&session->run, false, &cause)) {
+        sf_fail_within(&cause,
+                       "%s; and the results of its jobs could not be fetched: ", (*error)->message);
+    } else if (session->run.sent_ever) {
+        sf_fail(&cause, SF_ERROR_INPUT,
+                "%s. The results of the jobs already sent are stored in the run folder; put the "
+                "input back to finish the run",
+                (*error)->message);
+    }
+    if (cause) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&cause));
+    }
 }
 
 static bool keeps_folder(const Session *session)
@@ -75,6 +106,40 @@ static bool replay(Session *session, GError **error)
            work(session, error);
 }
 
+/* The jobs are stopped first, which needs no input; the replay then accounts for every row. */
+static bool abort_run(Session *session, GError **error)
+{
+    SfRun *run = &session->run;
+    g_autoptr(GError) not_collected = NULL, not_replayed = NULL;
+
+    run->mode = SF_RUN_ABORT;
+    if (!sf_run_folder_has_journal(run->folder))
+        return true;
+    /* A transformation may hold credentials of its own, which only the replay can use. */
+    if (!sf_bulk_collect(run, true, &not_collected) &&
+        sf_exit_status(run, not_collected) != SF_EXIT_UNUSABLE) {
+        g_propagate_error(error, g_steal_pointer(&not_collected));
+        return false;
+    }
+    g_autoptr(cJSON) collected = g_steal_pointer(&run->summary);
+    restart_summary(run);
+    if (replay(session, &not_replayed))
+        return true;
+    cJSON_Delete(run->summary);
+    run->summary = g_steal_pointer(&collected);
+    if (not_collected ||
+        (not_replayed->code != SF_ERROR_INPUT && not_replayed->code != SF_ERROR_SETTINGS)) {
+        g_propagate_error(error, g_error_copy(not_collected ? not_collected : not_replayed));
+        return false;
+    }
+    sf_log(run->context, SF_LOG_WARNING,
+           "the jobs are stopped and the org's results are stored, but they could not be matched "
+           "to the input: %s",
+           not_replayed->message);
+    run->incomplete = true;
+    return true;
+}
+
 static bool take_up(Session *session, GError **error)
 {
     const SfArguments *given = session->arguments;
@@ -85,13 +150,13 @@ static bool take_up(Session *session, GError **error)
     session->recorded =
         sf_resume_enter(session->claim.folder->earlier, given, session->run.context);
     session->arguments = session->recorded;
-    session->run.resumed = true;
+    session->run.resumed = !sf_json_string(given->flags, "file");
     if (session->claim.stored)
         return true;
     session->invocation = sf_invocation_new(session->arguments, &session->run, error);
     if (!session->invocation)
         return false;
-    return replay(session, error);
+    return given->command == &sf_abort_command ? abort_run(session, error) : replay(session, error);
 }
 
 SfSessionResult sf_session_run(const SfArguments *arguments, const SfGeneralSettings *general,
@@ -105,6 +170,8 @@ SfSessionResult sf_session_run(const SfArguments *arguments, const SfGeneralSett
     session.claim.run = &session.run;
     if (arguments->command->run ? start(&session, &error) : take_up(&session, &error))
         sf_terminal_flush(&error);
+    else if (session.invocation && session.run.mode == SF_RUN_NORMAL)
+        collect_without_input(&session, &error);
 
     SfSessionResult result = {
         .command = session.arguments->command,

@@ -1,0 +1,269 @@
+/* insert, update, upsert, delete, load and submit: small graphs around the bulk step. */
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/load_settings.h"
+#include "graph/runner.h"
+#include "row/csv/stream.h"
+#include "step/bulk/settings.h"
+#include "step/steps.h"
+
+#define COPY_BYTES (256 * 1024)
+
+enum {
+    SENDER,
+    READER,
+};
+
+/* Found out now, an unusable folder is a matter of settings and not a run to be resumed. */
+static bool check_buffer_folder(const cJSON *sender, GError **error)
+{
+    const char *folder = sf_json_string(sender, "buffer_dir");
+
+    return !folder || (sf_folder_make(folder, NULL) && access(folder, W_OK | X_OK) == 0) ||
+           sf_fail_errno(error, SF_ERROR_SETTINGS, "--buffer-dir: cannot write in %s", folder);
+}
+
+static bool is_buffer_only(const cJSON *sender)
+{
+    const char *given = sf_json_string(sender, "buffer_only");
+    SfBulkSettings settings = {0};
+
+    return given && sf_option_set(sf_bulk_options, &settings, "buffer_only", given, NULL) &&
+           settings.buffer_only;
+}
+
+static bool prepare_load(SfInvocation *invocation, GError **error)
+{
+    const SfLoadSettings *settings = invocation->settings;
+    cJSON *sender = invocation->exposed[SENDER];
+
+    g_ptr_array_add(invocation->inputs, g_strdup(settings->file));
+    invocation->no_folder = settings->check;
+    invocation->rehearsal = settings->check || is_buffer_only(sender);
+    if (invocation->command != &sf_load_command)
+        cJSON_AddStringToObject(sender, "operation", invocation->command->name);
+    else if (!sf_json_string(sender, "operation_field"))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "--operation-field is required; usage: sfbulk load %s",
+                       invocation->command->usage);
+    return sf_load_settings_translate(settings, invocation->exposed[READER], sender, error) &&
+           (settings->check || check_buffer_folder(sender, error));
+}
+
+static bool run_graph(const cJSON *reader, const cJSON *sender, SfRun *run, GError **error)
+{
+    g_autoptr(SfTransformation) graph = sf_transformation_new("load");
+
+    sf_transformation_add_step(graph, "read", &sf_csv_input_step, cJSON_Duplicate(reader, true));
+    sf_transformation_add_step(graph, "send", &sf_salesforce_bulk_step,
+                               cJSON_Duplicate(sender, true));
+    sf_transformation_add_hop(graph, "read", NULL, "send");
+    return sf_transformation_run(graph, run, error);
+}
+
+static bool check_rows(const SfInvocation *invocation, SfRun *run, GError **error)
+{
+    static const char *const about_sending[] = {"max_errors", "buffer_only", "bundle"};
+    g_autoptr(cJSON) sender = cJSON_Duplicate(invocation->exposed[SENDER], true);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(about_sending); i++)
+        cJSON_DeleteItemFromObject(sender, about_sending[i]);
+    cJSON_AddTrueToObject(sender, "check");
+    if (!run_graph(invocation->exposed[READER], sender, run, error))
+        return false;
+    int64_t failed = sf_json_integer(run->summary, "failed");
+    cJSON_AddNumberToObject(run->summary, "checked", (double)sf_json_integer(run->summary, "rows"));
+    return failed == 0 ||
+           sf_fail(error, SF_ERROR_SETTINGS,
+                   "%" PRId64 " of %" PRId64 " rows would fail, so nothing was sent%s", failed,
+                   sf_json_integer(run->summary, "rows"),
+                   run->folder ? "" : "; --check --out DIR lists each of them in failed.csv");
+}
+
+static bool copy_input(const char *file, int copy, const SfContext *context, GError **error)
+{
+    g_autoptr(SfStream) input = sf_stream_open(file, context, error);
+    SfText bytes;
+
+    while (input && sf_stream_peek(input, COPY_BYTES, &bytes, error)) {
+        if (bytes.length == 0)
+            return true;
+        if (!sf_write_all(copy, bytes, "a copy of the input", error))
+            return false;
+        sf_stream_skip(input, bytes.length);
+    }
+    return false;
+}
+
+/* A pipe can be read only once, so a copy of it takes the place of standard input. */
+static bool make_rereadable(cJSON *reader, const SfRun *run, GError **error)
+{
+    const char *file = sf_json_string(reader, "file");
+    struct stat status;
+
+    if (strcmp(file, "-") != 0 && (stat(file, &status) != 0 || S_ISREG(status.st_mode)))
+        return true;
+    int copy = sf_scratch_open(run->folder, error);
+    if (copy < 0)
+        return false;
+    bool copied = copy_input(file, copy, run->context, error);
+    dup2(copy, STDIN_FILENO);
+    close(copy);
+    cJSON_ReplaceItemInObject(reader, "file", cJSON_CreateString("-"));
+    return copied;
+}
+
+static void rewind_input(const SfInvocation *invocation)
+{
+    if (strcmp(sf_json_string(invocation->exposed[READER], "file"), "-") == 0)
+        lseek(STDIN_FILENO, 0, SEEK_SET);
+}
+
+/* Only a check that fails leaves its summary to the run. */
+static bool check_first(SfInvocation *invocation, GError **error)
+{
+    SfRun *run = invocation->run, check = *run;
+
+    if (!make_rereadable(invocation->exposed[READER], run, error))
+        return false;
+    rewind_input(invocation);
+    check.folder = NULL;
+    if (!check_rows(invocation, &check, error))
+        return false;
+    sf_log(run->context, SF_LOG_INFO, "All %" PRId64 " rows pass the check.",
+           sf_json_integer(run->summary, "rows"));
+    while (run->summary->child)
+        cJSON_DeleteItemFromArray(run->summary, 0);
+    run->progress->rows_read = run->progress->rows_settled = 0;
+    run->progress->input_bytes = run->progress->input_bytes_read = 0;
+    rewind_input(invocation);
+    return true;
+}
+
+static bool run_load(SfInvocation *invocation, GError **error)
+{
+    const SfLoadSettings *settings = invocation->settings;
+    SfRun *run = invocation->run;
+
+    if (settings->check)
+        return check_rows(invocation, run, error);
+    /* A file may have changed since it passed; the run folder's copy of a pipe cannot have. */
+    bool unchecked = !run->resumed || g_file_test(settings->file, G_FILE_TEST_IS_REGULAR);
+    if (settings->check_first && unchecked && run->mode == SF_RUN_NORMAL &&
+        !check_first(invocation, error))
+        return false;
+    return run_graph(invocation->exposed[READER], invocation->exposed[SENDER], run, error);
+}
+
+static void report_load(const cJSON *summary, GString *text)
+{
+    if (sf_json_string(summary, "error"))
+        return;
+    if (sf_json_integer(summary, "checked"))
+        g_string_append(text, "Every row passes the check; nothing was sent.\n");
+    else if (cJSON_GetArraySize(cJSON_GetObjectItem(summary, "jobs")) == 0 &&
+             sf_json_integer(summary, "rows") == 0)
+        g_string_append(text, "0 rows: there was nothing to send.\n");
+}
+
+#define FOR_GRAPHS "id_output_field", "reject_outputs_joined"
+#define SET_BY_LOAD "operation", "key_in_fields", "clear_nulls_for", "wall_clock_as_utc", FOR_GRAPHS
+#define FOR_MIXED "operation_field", "default_operation", "on_unsupported"
+
+/* Without a header, only a transformation can name the columns. */
+static const char *const reader_hidden[] = {"header", NULL};
+
+#define LOAD_COMMAND(...)                                                                   \
+    .options = sf_load_options, .settings_size = sizeof(SfLoadSettings),                    \
+    .exposed = {[SENDER] = {&sf_salesforce_bulk_step.options,                               \
+                            (const char *const[]){__VA_ARGS__, NULL}},                      \
+                [READER] = {&sf_csv_input_step.options, reader_hidden}},                    \
+    .connects = true, .folder = SF_FOLDER_ALWAYS, .prepare = prepare_load, .run = run_load, \
+    .report = report_load
+
+const SfCommand sf_insert_command = {
+    .name = "insert",
+    .usage = "-s OBJECT -f FILE",
+    .summary = "Create a record from each row of a CSV file",
+    .description = "Each column goes to the field of its name or label. Every row ends in "
+                   "successful.csv, failed.csv or unprocessed.csv in the run folder. A run that "
+                   "stops can be carried on with `sfbulk resume`, and sends no row twice.",
+    .example = "sfbulk insert -s Account -f accounts.csv --out runs/accounts",
+    LOAD_COMMAND(SET_BY_LOAD, FOR_MIXED, "hard_delete"),
+};
+
+const SfCommand sf_update_command = {
+    .name = "update",
+    .usage = "-s OBJECT -f FILE",
+    .summary = "Change the records whose ids are in a CSV file",
+    .description = "The file needs an Id column. An empty cell leaves its field as it is, unless "
+                   "--clear-nulls names its column. Rows with the same id apply in file order.",
+    .example = "sfbulk update -s Contact -f phones.csv --clear-nulls Phone",
+    LOAD_COMMAND(SET_BY_LOAD, FOR_MIXED, "hard_delete"),
+};
+
+const SfCommand sf_upsert_command = {
+    .name = "upsert",
+    .usage = "-s OBJECT -f FILE -i FIELD",
+    .summary = "Update or create records, matched by an external id",
+    .description = "A row whose key is in the org updates that record, and any other creates one. "
+                   "With -i Id, rows whose id is blank are inserted.",
+    .example = "sfbulk upsert -s Contact -f contacts.csv -i External_Id__c",
+    LOAD_COMMAND(SET_BY_LOAD, FOR_MIXED, "hard_delete"),
+};
+
+const SfCommand sf_delete_command = {
+    .name = "delete",
+    .usage = "-s OBJECT -f FILE",
+    .summary = "Delete the records whose ids are in a CSV file",
+    .description = "Only the Id column is sent. Records go to the recycle bin, unless "
+                   "--hard-delete is given.",
+    .example = "sfbulk delete -s Lead -f old-leads.csv",
+    LOAD_COMMAND(SET_BY_LOAD, FOR_MIXED),
+};
+
+const SfCommand sf_load_command = {
+    .name = "load",
+    .usage = "-s OBJECT -f FILE --operation-field COLUMN",
+    .summary = "Apply a change feed, in which each row names its operation",
+    .description = "Operations on one record keep their order. With -s '{COLUMN}' each row also "
+                   "names its object.",
+    .example = "sfbulk load -s '{table}' -f feed.csv --operation-field op -i External_Id__c",
+    LOAD_COMMAND(SET_BY_LOAD),
+};
+
+static bool prepare_submit(SfInvocation *invocation, GError **error)
+{
+    cJSON_AddStringToObject(invocation->exposed[SENDER], "bundle", invocation->operand);
+    return check_buffer_folder(invocation->exposed[SENDER], error);
+}
+
+static bool run_submit(SfInvocation *invocation, GError **error)
+{
+    g_autoptr(SfTransformation) graph = sf_transformation_new("submit");
+
+    sf_transformation_add_step(graph, "send", &sf_salesforce_submit_step,
+                               cJSON_Duplicate(invocation->exposed[SENDER], true));
+    return sf_transformation_run(graph, invocation->run, error);
+}
+
+const SfCommand sf_submit_command = {
+    .name = "submit",
+    .usage = "BUNDLE",
+    .summary = "Send a dry run that has been reviewed",
+    .description = "Checks the digests of a bundle made with --buffer-only --bundle, and sends "
+                   "exactly the bytes in it. The results, and resuming, are those of any load.",
+    .example = "sfbulk submit accounts.tar.gz --out runs/accounts",
+    .operand = "BUNDLE",
+    .exposed = {{&sf_salesforce_submit_step.options,
+                 (const char *const[]){"bundle", FOR_GRAPHS, NULL}}},
+    .connects = true,
+    .folder = SF_FOLDER_ALWAYS,
+    .prepare = prepare_submit,
+    .run = run_submit,
+    .report = report_load,
+};
