@@ -1,0 +1,130 @@
+#include "lib/handle.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/lock.h"
+
+_Static_assert((int)SFBULK_ERROR_SETTINGS == SF_ERROR_SETTINGS &&
+                   (int)SFBULK_ERROR_STOPPED == SF_ERROR_STOPPED,
+               "a status is its error's code");
+_Static_assert((int)SFBULK_LOG_TRACE == SF_LOG_TRACE, "the log levels are the same");
+
+const char *const sf_stream_names[SF_STREAM_COUNT] = {"successful", "failed", "unprocessed"};
+
+const char *sfbulk_version(void)
+{
+    return SF_VERSION;
+}
+
+void sf_handle_init(SfHandle *handle)
+{
+    *handle = (SfHandle){.lock = -1};
+    handle->run = (SfRun){
+        .context = &handle->context,
+        .progress = &handle->progress,
+        .summary = cJSON_CreateObject(),
+    };
+}
+
+void sf_handle_clear(SfHandle *handle)
+{
+    if (handle->temporary)
+        sf_remove_tree(handle->folder);
+    if (handle->lock >= 0)
+        close(handle->lock);
+    cJSON_Delete(handle->run.summary);
+    g_clear_error(&handle->error);
+    g_free(handle->folder);
+    g_free(handle->summary_text);
+}
+
+sfbulk_status sf_handle_status(const SfHandle *handle)
+{
+    return handle->error ? (sfbulk_status)handle->error->code : SFBULK_OK;
+}
+
+const char *sf_handle_message(const SfHandle *handle)
+{
+    return handle->error ? handle->error->message : "";
+}
+
+bool sf_handle_require(SfHandle *handle, bool condition, const char *format, ...)
+{
+    va_list arguments;
+
+    if (handle->error || condition)
+        return !handle->error;
+    va_start(arguments, format);
+    handle->error = g_error_new_valist(SF_ERROR, SFBULK_ERROR_MISUSE, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool sf_handle_may_set(SfHandle *handle, bool given, const char *function)
+{
+    return sf_handle_require(handle, given, "%s: an argument is NULL or out of range", function) &&
+           sf_handle_require(handle, !handle->started, "%s: the work has already started",
+                             function);
+}
+
+sfbulk_status sf_handle_set_folder(SfHandle *handle, const char *folder, const char *function)
+{
+    if (sf_handle_may_set(handle, folder && *folder, function)) {
+        g_free(handle->folder);
+        handle->folder = g_canonicalize_filename(folder, NULL);
+    }
+    return sf_handle_status(handle);
+}
+
+static void forward_log(SfLogLevel level, const char *message, void *data)
+{
+    const SfHandle *handle = data;
+
+    handle->log((sfbulk_log_level)level, message, handle->log_data);
+}
+
+sfbulk_status sf_handle_set_log(SfHandle *handle, sfbulk_log_level level,
+                                sfbulk_log_callback callback, void *data, const char *function)
+{
+    if (sf_handle_may_set(handle, callback && level <= SFBULK_LOG_TRACE, function)) {
+        handle->log = callback;
+        handle->log_data = data;
+        handle->context.level = (SfLogLevel)level;
+        handle->context.log = forward_log;
+        handle->context.log_data = handle;
+    }
+    return sf_handle_status(handle);
+}
+
+static bool make_temporary_folder(SfHandle *handle)
+{
+    handle->folder = g_build_filename(g_get_tmp_dir(), "sfbulk-XXXXXX", NULL);
+    handle->temporary = g_mkdtemp(handle->folder) != NULL;
+    return handle->temporary ||
+           sf_fail_errno(&handle->error, SF_ERROR_DISK, "cannot create %s", handle->folder);
+}
+
+bool sf_handle_start(SfHandle *handle)
+{
+    handle->started = true;
+    if (handle->folder ? !sf_folder_make(handle->folder, &handle->error)
+                       : !make_temporary_folder(handle))
+        return false;
+    handle->run.folder = handle->folder;
+    handle->lock = sf_run_folder_lock(handle->folder, &handle->error);
+    return handle->lock >= 0;
+}
+
+int64_t sf_handle_count(const SfHandle *handle, sfbulk_stream stream)
+{
+    return stream < SF_STREAM_COUNT ? sf_json_integer(handle->run.summary, sf_stream_names[stream])
+                                    : 0;
+}
+
+const char *sf_handle_summary(SfHandle *handle)
+{
+    g_free(handle->summary_text);
+    handle->summary_text = sf_json_print(handle->run.summary);
+    return handle->summary_text;
+}

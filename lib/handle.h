@@ -1,0 +1,49 @@
+/* What the library's two kinds of handle share: a run, its folder, its log and its first error. */
+#pragma once
+
+#include "include/sfbulk.h"
+#include "step/run.h"
+
+#define SF_STREAM_COUNT 3
+
+/* By sfbulk_stream. */
+extern const char *const sf_stream_names[SF_STREAM_COUNT];
+
+/* It must not move once it is initialised. */
+typedef struct {
+    SfContext context;
+    SfProgress progress;
+    SfRun run;
+    GError *error;
+    bool started; /* the setting up is over */
+
+    char *folder;
+    bool temporary;
+    int lock;
+    sfbulk_log_callback log;
+    void *log_data;
+    char *summary_text;
+} SfHandle;
+
+void sf_handle_init(SfHandle *handle);
+void sf_handle_clear(SfHandle *handle);
+
+sfbulk_status sf_handle_status(const SfHandle *handle);
+const char *sf_handle_message(const SfHandle *handle);
+
+/* False if the handle has failed, or if `condition` is false, which is then its failure. */
+bool sf_handle_require(SfHandle *handle, bool condition, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The same, for a call that sets up, and whose pointers are all `given`. */
+bool sf_handle_may_set(SfHandle *handle, bool given, const char *function);
+
+sfbulk_status sf_handle_set_folder(SfHandle *handle, const char *folder, const char *function);
+sfbulk_status sf_handle_set_log(SfHandle *handle, sfbulk_log_level level,
+                                sfbulk_log_callback callback, void *data, const char *function);
+
+/* Ends the setting up, and makes and locks the folder: a temporary one if none was named. */
+bool sf_handle_start(SfHandle *handle);
+
+int64_t sf_handle_count(const SfHandle *handle, sfbulk_stream stream);
+const char *sf_handle_summary(SfHandle *handle);

@@ -1,0 +1,108 @@
+#include "graph/runner.h"
+#include "injection/registry.h"
+#include "lib/handle.h"
+#include "oauth/connection.h"
+
+struct sfbulk_transformation {
+    SfHandle handle;
+    char *path;
+    GHashTable *parameters;
+    cJSON *connection;
+};
+
+sfbulk_transformation *sfbulk_transformation_new(const char *path)
+{
+    sfbulk_transformation *transformation = g_new0(sfbulk_transformation, 1);
+
+    sf_handle_init(&transformation->handle);
+    sf_handle_may_set(&transformation->handle, path != NULL, __func__);
+    transformation->path = g_strdup(path);
+    transformation->parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    transformation->connection = cJSON_CreateObject();
+    transformation->handle.run.connection = transformation->connection;
+    return transformation;
+}
+
+sfbulk_status sfbulk_transformation_set_parameter(sfbulk_transformation *transformation,
+                                                  const char *name, const char *value)
+{
+    SfHandle *handle = &transformation->handle;
+
+    if (sf_handle_may_set(handle, name && value, __func__))
+        g_hash_table_insert(transformation->parameters, g_strdup(name), g_strdup(value));
+    return sf_handle_status(handle);
+}
+
+sfbulk_status sfbulk_transformation_set_connection(sfbulk_transformation *transformation,
+                                                   const char *option, const char *value)
+{
+    SfHandle *handle = &transformation->handle;
+    SfOption found;
+
+    if (sf_handle_may_set(handle, option && value, __func__) &&
+        sf_option_find(sf_connection_options, option, &found, &handle->error)) {
+        cJSON_DeleteItemFromObject(transformation->connection, found.name);
+        cJSON_AddStringToObject(transformation->connection, found.name, value);
+    }
+    return sf_handle_status(handle);
+}
+
+sfbulk_status sfbulk_transformation_set_folder(sfbulk_transformation *transformation,
+                                               const char *folder)
+{
+    return sf_handle_set_folder(&transformation->handle, folder, __func__);
+}
+
+sfbulk_status sfbulk_transformation_on_log(sfbulk_transformation *transformation,
+                                           sfbulk_log_level level, sfbulk_log_callback callback,
+                                           void *data)
+{
+    return sf_handle_set_log(&transformation->handle, level, callback, data, __func__);
+}
+
+sfbulk_status sfbulk_transformation_run(sfbulk_transformation *transformation)
+{
+    SfHandle *handle = &transformation->handle;
+
+    if (!sf_handle_may_set(handle, true, __func__))
+        return sf_handle_status(handle);
+    g_autoptr(SfTransformation) graph = sf_transformation_load(
+        transformation->path, sf_step_registry, transformation->parameters, &handle->error);
+    if (graph &&
+        sf_transformation_check_parameters(graph, transformation->parameters, &handle->error) &&
+        sf_handle_start(handle))
+        sf_transformation_run(graph, &handle->run, &handle->error);
+    return sf_handle_status(handle);
+}
+
+void sfbulk_transformation_stop(sfbulk_transformation *transformation)
+{
+    transformation->handle.context.stop = true;
+}
+
+int64_t sfbulk_transformation_count(const sfbulk_transformation *transformation,
+                                    sfbulk_stream stream)
+{
+    return sf_handle_count(&transformation->handle, stream);
+}
+
+const char *sfbulk_transformation_summary(sfbulk_transformation *transformation)
+{
+    return sf_handle_summary(&transformation->handle);
+}
+
+const char *sfbulk_transformation_message(const sfbulk_transformation *transformation)
+{
+    return sf_handle_message(&transformation->handle);
+}
+
+void sfbulk_transformation_free(sfbulk_transformation *transformation)
+{
+    if (!transformation)
+        return;
+    sf_handle_clear(&transformation->handle);
+    cJSON_Delete(transformation->connection);
+    g_hash_table_unref(transformation->parameters);
+    g_free(transformation->path);
+    g_free(transformation);
+}
