@@ -9,6 +9,7 @@ declare -A groups=(
         libgnutls28-dev zlib1g-dev tzdata"
     [test]="libcmocka-dev tinyproxy-bin openssl"
     [lint]="clang-format clang-tidy shellcheck"
+    [deb]="dpkg-dev"
 )
 
 action=$1
