@@ -42,6 +42,11 @@ static void remove_spools(const SfClaim *claim, const SfRecord *record)
         unlink(spools->pdata[i]);
 }
 
+static bool is_aborted(const SfRecord *record)
+{
+    return record->state >= SF_STATE_ABORTED;
+}
+
 static bool recall(SfClaim *claim, GError **error)
 {
     const SfRunFolder *folder = claim->folder;
@@ -54,8 +59,7 @@ static bool recall(SfClaim *claim, GError **error)
     sf_log(claim->run->context, SF_LOG_INFO,
            "The run in %s %s; nothing is sent, and this is its summary. For a new run, name a new "
            "folder with --out.",
-           folder->path,
-           folder->earlier->state == SF_STATE_ABORTED ? "was aborted" : "had already finished");
+           folder->path, is_aborted(folder->earlier) ? "was aborted" : "had already finished");
     return true;
 }
 
@@ -119,7 +123,8 @@ bool sf_claim_renew(SfClaim *claim, const SfArguments *arguments, const SfInvoca
     if (holds_sent_run(folder)) {
         if (!check_takeover(claim, invocation, error))
             return false;
-        if (folder->earlier->spooled || folder->earlier->state == SF_STATE_ABORTED)
+        if (claim->run->mode != SF_RUN_ABORT &&
+            (folder->earlier->spooled || is_aborted(folder->earlier)))
             return check_same_input(claim, record, error) && recall(claim, error);
     } else if (folder->earlier && !claim->run->resumed) {
         remove_spools(claim, folder->earlier);
@@ -158,6 +163,8 @@ bool sf_claim_reopen(SfClaim *claim, const char *path, GError **error)
                        "printed, or that was its --out",
                        path);
     claim->run->folder = claim->folder->path;
+    if (claim->run->mode == SF_RUN_ABORT && claim->folder->earlier->state == SF_STATE_UNMATCHED)
+        return true;
     return !sf_record_is_over(claim->folder->earlier) || recall(claim, error);
 }
 
@@ -179,14 +186,14 @@ static void note_spools(const SfClaim *claim, SfRecord *record)
 /* The summary goes first, so that a run on record as over always has one. */
 static bool store(const SfClaim *claim, SfRecord *record, const cJSON *summary, GError **error)
 {
-    bool over = sf_record_is_over(record);
+    bool input_done = sf_record_is_over(record) && record->state != SF_STATE_UNMATCHED;
 
-    if (over)
+    if (input_done)
         note_spools(claim, record);
     if (!sf_summary_save(summary, claim->folder->path, error) ||
         !sf_record_save(record, claim->folder->path, error))
         return false;
-    if (over)
+    if (input_done)
         remove_spools(claim, record);
     return true;
 }
@@ -226,7 +233,8 @@ static cJSON *conclude_attempt(SfClaim *claim, SfRecord *record, const SfCommand
 {
     SfRun *run = claim->run;
     SfExitStatus status = sf_exit_status(run, cause);
-    SfRunState ended = run->mode == SF_RUN_ABORT ? SF_STATE_ABORTED : SF_STATE_FINISHED;
+    SfRunState aborted = claim->without_input ? SF_STATE_UNMATCHED : SF_STATE_ABORTED;
+    SfRunState ended = run->mode == SF_RUN_ABORT ? aborted : SF_STATE_FINISHED;
     g_autoptr(GError) unsaved = NULL;
 
     record->sent = has_sent(claim, status);
@@ -262,7 +270,7 @@ cJSON *sf_claim_conclude(SfClaim *claim, const SfCommand *command, const GError 
             sf_record_save(folder->earlier, folder->path, NULL);
         return sf_summary_new(command, claim->run, cause);
     }
-    SfRecord *record = claim->record && !claim->keep_command ? claim->record : folder->earlier;
+    SfRecord *record = claim->record && !claim->without_input ? claim->record : folder->earlier;
     return conclude_attempt(claim, record, command, cause);
 }
 

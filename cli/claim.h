@@ -7,9 +7,9 @@
 typedef struct {
     SfRun *run;
     SfRunFolder *folder;
-    SfRecord *record;  /* this process's, once it is saved */
-    cJSON *stored;     /* the summary of a run that is over, and so is not run again */
-    bool keep_command; /* set it to keep the earlier command on record, but not its summary */
+    SfRecord *record;   /* this process's, once it is saved */
+    cJSON *stored;      /* the summary of a run that is over, and so is not run again */
+    bool without_input; /* set it if the jobs were only collected: the earlier command stands */
     bool reads_stdin;
 } SfClaim;
 

@@ -9,7 +9,8 @@
 #define RECORD_FORMAT "sfbulk-run"
 #define RECORD_VERSION 1
 
-static const char *const state_names[] = {"running", "stopped", "finished", "aborted"};
+static const char *const state_names[] = {"running", "stopped", "finished", "aborted",
+                                          "aborted_unmatched"};
 
 static SfRecord *new_record(const SfCommand *command, const char *operand)
 {
@@ -176,7 +177,7 @@ bool sf_record_load(const char *folder, SfRecord **record, GError **error)
 
 bool sf_record_is_over(const SfRecord *record)
 {
-    return record->state == SF_STATE_FINISHED || record->state == SF_STATE_ABORTED;
+    return record->state >= SF_STATE_FINISHED;
 }
 
 static char *resolve(const SfRecord *record, const char *path)

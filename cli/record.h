@@ -8,6 +8,7 @@ typedef enum {
     SF_STATE_STOPPED,
     SF_STATE_FINISHED,
     SF_STATE_ABORTED,
+    SF_STATE_UNMATCHED, /* aborted, but without its input, so another abort may add to that */
 } SfRunState;
 
 typedef struct {

@@ -63,7 +63,7 @@ static void collect_without_input(Session *session, GError **error)
         !sf_claim_has_open_jobs(&session->claim))
         return;
     restart_summary(&session->run);
-    session->claim.keep_command = true;
+    session->claim.without_input = true;
     if (!sf_bulk_collect(&session->run, false, &cause)) {
         sf_fail_within(&cause,
                        "%s; and the results of its jobs could not be fetched: ", (*error)->message);
@@ -106,13 +106,24 @@ static bool replay(Session *session, GError **error)
            work(session, error);
 }
 
+static void warn_unmatched(const SfRun *run, const GError *cause)
+{
+    cJSON *warnings = cJSON_GetObjectItem(run->summary, "warnings");
+    g_autofree char *warning = g_strconcat(
+        "the jobs are stopped and the org's own result files are stored, but the three result "
+        "files need the input: ",
+        cause->message, ". Once that is mended, abort again.", NULL);
+
+    cJSON_AddItemToArray(warnings ? warnings : cJSON_AddArrayToObject(run->summary, "warnings"),
+                         cJSON_CreateString(warning));
+}
+
 /* The jobs are stopped first, which needs no input; the replay then accounts for every row. */
 static bool abort_run(Session *session, GError **error)
 {
     SfRun *run = &session->run;
     g_autoptr(GError) not_collected = NULL, not_replayed = NULL;
 
-    run->mode = SF_RUN_ABORT;
     if (!sf_run_folder_has_journal(run->folder))
         return true;
     /* A transformation may hold credentials of its own, which only the replay can use. */
@@ -132,11 +143,8 @@ static bool abort_run(Session *session, GError **error)
         g_propagate_error(error, g_error_copy(not_collected ? not_collected : not_replayed));
         return false;
     }
-    sf_log(run->context, SF_LOG_WARNING,
-           "the jobs are stopped and the org's results are stored, but they could not be matched "
-           "to the input: %s",
-           not_replayed->message);
-    run->incomplete = true;
+    warn_unmatched(run, not_replayed);
+    session->claim.without_input = run->incomplete = true;
     return true;
 }
 
@@ -144,6 +152,8 @@ static bool take_up(Session *session, GError **error)
 {
     const SfArguments *given = session->arguments;
 
+    if (given->command == &sf_abort_command)
+        session->run.mode = SF_RUN_ABORT;
     if (!sf_arguments_check(given, session->general, error) ||
         !sf_claim_reopen(&session->claim, given->operand, error))
         return false;
@@ -156,7 +166,7 @@ static bool take_up(Session *session, GError **error)
     session->invocation = sf_invocation_new(session->arguments, &session->run, error);
     if (!session->invocation)
         return false;
-    return given->command == &sf_abort_command ? abort_run(session, error) : replay(session, error);
+    return session->run.mode == SF_RUN_ABORT ? abort_run(session, error) : replay(session, error);
 }
 
 SfSessionResult sf_session_run(const SfArguments *arguments, const SfGeneralSettings *general,

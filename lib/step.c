@@ -96,7 +96,7 @@ sfbulk_status sfbulk_step_add_field(sfbulk_step *step, const char *name, const c
     if (!sf_handle_may_set(&step->handle, name && *name && type, __func__))
         return settle(step);
     int twin = sf_schema_find(step->schema, name, NULL);
-    if (twin >= 0 && strcmp(step->schema->fields[twin].name, name) == 0)
+    if (twin >= 0 && g_strcmp0(step->schema->fields[twin].name, name) == 0)
         sf_fail(&step->handle.error, SF_ERROR_SETTINGS, "the field %s is declared twice", name);
     else if (sf_option_set(sf_field_options, &field, "type", type, &step->handle.error))
         sf_schema_add(step->schema, &field);

@@ -277,11 +277,16 @@ static void abort_needs_no_input(G_GNUC_UNUSED void **state)
 {
     STOPPED(SIGKILL, LOAD);
     sf_remove_tree(path_here("in.csv"));
-    assert_status(SFBULK("abort", only_dated_folder()), 1);
+    const char *run = only_dated_folder();
+    assert_contains(SFBULK("abort", run).out, "abort again");
     assert_string_equal(org_text(org_jobs(here.org)->child, "state"), "Aborted");
     let_jobs_run();
     write_file(here.folder, "in.csv", ROWS);
+    assert_status(SFBULK("resume", run), 1);
     assert_status(SFBULK(LOAD), 0);
+    assert_status(SFBULK("abort", run), 1);
+    assert_int_equal(read_table(run, "unprocessed.csv")->count, 3);
+    assert_int_equal(org_record_count(here.org, "Account"), 3);
 }
 
 static void secrets_are_not_recorded(G_GNUC_UNUSED void **state)
