@@ -75,13 +75,8 @@ static bool check_rows(const SfInvocation *invocation, SfRun *run, GError **erro
     cJSON_AddTrueToObject(sender, "check");
     if (!run_graph(invocation->exposed[READER], sender, run, error))
         return false;
-    int64_t failed = sf_json_integer(run->summary, "failed");
     cJSON_AddNumberToObject(run->summary, "checked", (double)sf_json_integer(run->summary, "rows"));
-    return failed == 0 ||
-           sf_fail(error, SF_ERROR_SETTINGS,
-                   "%" PRId64 " of %" PRId64 " rows would fail, so nothing was sent%s", failed,
-                   sf_json_integer(run->summary, "rows"),
-                   run->folder ? "" : "; --check --out DIR lists each of them in failed.csv");
+    return true;
 }
 
 static bool copy_input(const char *file, int copy, const SfContext *context, GError **error)

@@ -79,7 +79,7 @@ static int by_count(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-void sf_report_failures(const cJSON *summary, GString *text)
+static void add_failures(const cJSON *summary, GString *text)
 {
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
     cJSON *cause;
@@ -134,7 +134,7 @@ void sf_report_outcome(const cJSON *summary, const SfCommand *command, GString *
         command->report(summary, text);
     add_counts(text, summary);
     add_failed_jobs(text, cJSON_GetObjectItem(summary, "jobs"));
-    sf_report_failures(summary, text);
+    add_failures(summary, text);
     add_files(text, summary);
 }
 

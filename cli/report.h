@@ -8,6 +8,3 @@ void sf_report_outcome(const cJSON *summary, const SfCommand *command, GString *
 
 /* Appends the error, the jobs left running and how to go on; nothing for a run that ended. */
 void sf_report_error(const cJSON *summary, GString *text);
-
-/* Appends one line for each of the commonest causes in the summary's `failures`. */
-void sf_report_failures(const cJSON *summary, GString *text);
