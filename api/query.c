@@ -39,7 +39,7 @@ static bool read_page_headers(const SfReply *reply, SfQueryPage *page, GError **
     gint64 count;
 
     if (!located || !rows || !g_ascii_string_to_signed(rows, 10, 0, G_MAXINT64, &count, NULL))
-        return sf_fail(error, SF_ERROR_ORG,
+        return sf_fail(error, SF_ERROR_NETWORK,
                        "a page of results has no usable %s header, so the result may be "
                        "incomplete; check that no proxy removes headers",
                        located ? "Sforce-NumberOfRecords" : "Sforce-Locator");

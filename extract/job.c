@@ -77,8 +77,8 @@ static bool schedule_poll(SfQueryJob *job, GError **error)
                        "gave up on query job %s, which is still %s after %g minutes; set a longer "
                        "wait (--wait)",
                        job->info.id, sf_job_state_name(job->info.state), job->reader->pacing.wait);
-    job->next_poll =
-        MIN(job->deadline, now + sf_poll_delay_ms(++job->polls) * G_TIME_SPAN_MILLISECOND);
+    int64_t delay = sf_poll_delay_ms(++job->polls) * G_TIME_SPAN_MILLISECOND;
+    job->next_poll = MIN(job->deadline, now + delay);
     return true;
 }
 

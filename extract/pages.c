@@ -113,7 +113,7 @@ static bool add_page(Pages *pages, const char **locator, GError **error)
         return false;
     *locator = page.next;
     if (page.next && !g_hash_table_add(pages->locators, page.next))
-        return sf_fail(error, SF_ERROR_ORG, "Sforce-Locator leads back to an earlier page");
+        return sf_fail(error, SF_ERROR_NETWORK, "Sforce-Locator leads back to an earlier page");
     sf_query_job_count(pages->job, page.rows);
     if (page.rows)
         g_array_append_val(pages->waiting, pages->page);

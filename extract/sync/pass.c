@@ -113,7 +113,8 @@ static void keep_stamp(char kept[SF_STAMP_SIZE], SfText stamp, int direction)
     char text[SF_STAMP_SIZE] = {0};
 
     memcpy(text, stamp.data, MIN(stamp.length, sizeof text - 1));
-    if (strcmp(text, kept) * direction >= 0)
+    int order = strcmp(text, kept);
+    if (order * direction >= 0)
         memcpy(kept, text, sizeof text);
 }
 
