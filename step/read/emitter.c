@@ -47,8 +47,11 @@ static bool add_column(SfEmitter *emitter, size_t cell, const SfField *field, GE
 {
     bool typed = natural_type(emitter->plan->columns[cell].type) != SF_TYPE_STRING;
     bool formatted = field->mask || field->decimal || field->grouping || field->timezone;
-    SfField as_sent = {
-        .name = field->name, .type = field->type, .decimal = ".", .timezone = field->timezone};
+    SfField as_sent = {.name = field->name,
+                       .type = field->type,
+                       .decimal = ".",
+                       .timezone = field->timezone,
+                       .lenient = field->lenient};
     Column column = {.cell = cell, .reformatted = (typed && formatted) || field->trim};
 
     if (field->type != SF_TYPE_STRING || field->trim != SF_TRIM_NONE) {

@@ -43,7 +43,7 @@ static const SfOption objects_options[] = {
     {OBJECTS(object_name_field), .default_text = "tablename", .value_name = "COLUMN",
      .help = "The column for each row's object; empty for none"},
     {OBJECTS(folder), .path = true, .value_name = "DIR",
-     .help = "Where objects with no hop are written; by default the run folder"},
+     .help = "Where objects with no hop are written; by default in the run folder"},
     {OBJECTS(concurrency), .type = SF_OPTION_INT64, .default_text = "4", .min = 1, .max = 100,
      .value_name = "N", .help = "Most query jobs running at once"},
     {OBJECTS(source), .type = SF_OPTION_GROUP, .items = sf_source_options},
@@ -112,6 +112,7 @@ static bool plan_object(Objects *self, const char *name, GError **error)
 
     if (!object)
         return sf_source_fail(source, entry, self->selection.named, cause, error);
+    source->failures_in_a_row = 0;
     if (self->condition && !sf_object_field(object, SF_WINDOW_FIELD)) {
         const char *reason = "it has no " SF_WINDOW_FIELD " to filter by";
         sf_source_skip(source, entry, reason);

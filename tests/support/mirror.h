@@ -1,0 +1,24 @@
+/* Looks into the mirror that sync keeps in a bench's folder. */
+#pragma once
+
+#include "base/sqlite.h"
+#include "tests/support/reading.h"
+
+#define MIRROR_FILE "m.db"
+#define SYNC(bench, ...) SFBULK(bench, "sync", "--into", MIRROR_FILE, "--json", __VA_ARGS__)
+
+/* The caller owns the connection. */
+sqlite3 *mirror_open(const Bench *bench);
+
+/* Runs `sql`, and gives its cells between commas and its rows between semicolons; borrowed. */
+const char *mirror_sql(const Bench *bench, const char *sql);
+
+/* NULL if the table has exactly the org's live records, and each of their values; otherwise the
+ * first difference, borrowed. `retired` columns, between spaces, are not compared. */
+const char *mirror_difference(const Bench *bench, const char *object, const char *retired);
+
+#define assert_mirrored(bench, object)                                 \
+    do {                                                               \
+        const char *difference = mirror_difference(bench, object, ""); \
+        assert_string_equal(difference ? difference : "", "");         \
+    } while (0)
