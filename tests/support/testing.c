@@ -75,7 +75,8 @@ const char *write_file(const char *folder, const char *name, const char *content
     g_autofree char *parent = g_path_get_dirname(path);
 
     assert_true(sf_folder_make(parent, NULL));
-    assert_true(g_file_set_contents_full(path, content, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    assert_true(
+        g_file_set_contents_full(path, content, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
     return path;
 }
 
