@@ -124,7 +124,11 @@ static const SfRefusal *read_time(SfConverter *self, SfText text, SfTime *time)
         return sf_loose_instant(&self->loose, text, time);
     if (self->lenient && self->type == SF_TYPE_TIMESTAMP && read_jdbc_timestamp(self, text, time))
         return NULL;
-    return sf_date_mask_read(self->date_mask, text, time);
+    const SfRefusal *refusal = sf_date_mask_read(self->date_mask, text, time);
+    /* PDI keeps the instant, and forgets an offset that the text had. */
+    if (!refusal && self->lenient && sf_date_mask_has(self->date_mask, "zZX"))
+        time->offset = sf_zone_offset(self->loose.zone, time->seconds);
+    return refusal;
 }
 
 static const SfRefusal *read_boolean(const SfConverter *self, SfText text, bool *value)

@@ -150,17 +150,14 @@ static void append_condition(SfKtrStep *step, xmlNode *node, GString *logic, siz
     }
 }
 
-/* Whether the step names a target at `tag`. */
-static bool add_target(SfKtrStep *step, const char *tag, const char *output)
+static SfKtrBranch read_branch(SfKtrStep *step, const char *tag, const char *output)
 {
     const char *name = sf_xml_text(step->node, tag);
     const SfKtrStep *target = name ? g_hash_table_lookup(step->ktr->steps, name) : NULL;
 
-    if (target && g_ptr_array_find(step->targets, target, NULL))
-        sf_ktr_add_hop(step->ktr, (SfKtrOutlet){step->name, output}, name);
-    else if (target)
+    if (target && !g_ptr_array_find(step->targets, target, NULL))
         sf_ktr_refuse(step, "%s names \"%s\", but no enabled hop leads there", tag, name);
-    return target;
+    return (SfKtrBranch){target, output};
 }
 
 /* An injected condition is XML in a text. */
@@ -192,11 +189,8 @@ static void translate_filter(SfKtrStep *step)
         append_condition(step, root, logic, &count);
     if (strcmp(logic->str, "1") != 0)
         sf_ktr_put(step->json, "logic", logic->str);
-
-    bool has_true = add_target(step, "send_true_to", "true");
-    bool has_false = add_target(step, "send_false_to", "false");
-    if (has_true || has_false)
-        step->rows.step = NULL;
+    step->branches[0] = read_branch(step, "send_true_to", "true");
+    step->branches[1] = read_branch(step, "send_false_to", "false");
 }
 
 const SfKtrKind sf_ktr_filter_rows = {

@@ -23,8 +23,11 @@ static void read_hop(SfKtr *ktr, xmlNode *hop)
     if (!enabled)
         return;
     from->in_enabled_hop = to->in_enabled_hop = to->fed = true;
-    if (!g_ptr_array_find(from->targets, to, NULL))
-        g_ptr_array_add(from->targets, to);
+    if (g_ptr_array_find(from->targets, to, NULL))
+        return;
+    g_ptr_array_add(from->targets, to);
+    g_ptr_array_add(ktr->links, from);
+    g_ptr_array_add(ktr->links, to);
 }
 
 static void mark_reached(SfKtrStep *step)
@@ -94,14 +97,29 @@ static void write_error_hop(SfKtrStep *step)
                          sf_ktr_integer(step, step->error_handling, limits[i][1], 0));
 }
 
-void sf_ktr_write_hops(SfKtrStep *step)
+static void write_row_hop(SfKtrStep *from, const SfKtrStep *to)
 {
-    bool in_turn = step->targets->len > 1 && sf_xml_flag(step->node, "distribute", true);
+    bool branches = false;
 
-    for (size_t i = 0; step->rows.step && i < step->targets->len; i++) {
-        const SfKtrStep *target = step->targets->pdata[i];
-        sf_ktr_put_flag(sf_ktr_add_hop(step->ktr, step->rows, target->name), "distribute", in_turn);
+    for (size_t i = 0; i < G_N_ELEMENTS(from->branches); i++) {
+        branches |= from->branches[i].target != NULL;
+        if (from->branches[i].target == to)
+            sf_ktr_add_hop(from->ktr, (SfKtrOutlet){from->name, from->branches[i].output},
+                           to->name);
     }
-    if (step->error_target)
-        write_error_hop(step);
+    if (!branches)
+        sf_ktr_put_flag(sf_ktr_add_hop(from->ktr, from->rows, to->name), "distribute",
+                        from->targets->len > 1 && sf_xml_flag(from->node, "distribute", true));
+}
+
+void sf_ktr_write_hops(SfKtr *ktr)
+{
+    for (size_t i = 0; i < ktr->links->len; i += 2) {
+        SfKtrStep *from = ktr->links->pdata[i];
+        const SfKtrStep *to = ktr->links->pdata[i + 1];
+        if (from->reached && to == from->error_target)
+            write_error_hop(from);
+        else if (from->reached)
+            write_row_hop(from, to);
+    }
 }

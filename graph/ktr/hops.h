@@ -9,5 +9,5 @@ void sf_ktr_read_hops(SfKtr *ktr, const GPtrArray *steps);
 /* Whether PDI would start the step: it leaves out one whose hops are all disabled. */
 bool sf_ktr_is_started(const SfKtrStep *step);
 
-/* Adds the hops that leave a step, once it is translated. */
-void sf_ktr_write_hops(SfKtrStep *step);
+/* Adds the hops between the translated steps, in the order of the file. */
+void sf_ktr_write_hops(SfKtr *ktr);

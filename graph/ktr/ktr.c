@@ -24,6 +24,7 @@ static void ktr_clear(SfKtr *ktr)
     sf_ktr_variables_free(ktr->variables);
     g_string_chunk_free(ktr->texts);
     g_hash_table_unref(ktr->steps);
+    g_ptr_array_unref(ktr->links);
     cJSON_Delete(ktr->hops);
     g_ptr_array_unref(ktr->faults);
 }
@@ -90,7 +91,6 @@ static void translate_step(SfKtrStep *step)
         refuse_copies(step);
     if (step->kind->translate)
         step->kind->translate(step);
-    sf_ktr_write_hops(step);
 }
 
 /* A step that no row can reach is checked like any other, and then left out. */
@@ -100,14 +100,12 @@ static cJSON *translate_steps(SfKtr *ktr, const GPtrArray *steps)
 
     for (size_t i = 0; i < steps->len; i++) {
         SfKtrStep *step = steps->pdata[i];
-        int hop_count = cJSON_GetArraySize(ktr->hops);
         if (sf_ktr_is_started(step))
             translate_step(step);
         while (step->reached && step->made->child)
             cJSON_AddItemToArray(list, cJSON_DetachItemFromArray(step->made, 0));
-        while (!step->reached && cJSON_GetArrayItem(ktr->hops, hop_count))
-            cJSON_DeleteItemFromArray(ktr->hops, hop_count);
     }
+    sf_ktr_write_hops(ktr);
     return list;
 }
 
@@ -176,6 +174,7 @@ static cJSON *translate_file(const char *path, xmlNode *root, GHashTable *parame
         .variables = sf_ktr_variables_new(absolute, root, parameters, error),
         .texts = g_string_chunk_new(4096),
         .steps = g_hash_table_new(g_str_hash, g_str_equal),
+        .links = g_ptr_array_new(),
         .hops = cJSON_CreateArray(),
         .faults = g_ptr_array_new_with_free_func(g_free),
     };

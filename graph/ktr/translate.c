@@ -152,7 +152,8 @@ cJSON *sf_ktr_follow(SfKtrStep *step, SfKtrOutlet *outlet, const char *type, con
     cJSON_AddStringToObject(json, "name", name);
     cJSON_AddStringToObject(json, "type", type);
     cJSON_AddItemToArray(step->made, json);
-    sf_ktr_add_hop(step->ktr, *outlet, name);
+    if (step->reached)
+        sf_ktr_add_hop(step->ktr, *outlet, name);
     *outlet = (SfKtrOutlet){.step = name};
     return json;
 }

@@ -28,6 +28,7 @@ typedef struct {
     SfKtrVariables *variables;
     GStringChunk *texts;
     GHashTable *steps; /* name -> SfKtrStep */
+    GPtrArray *links;  /* of SfKtrStep: the two ends of each enabled hop, in order */
     cJSON *hops;
     GPtrArray *faults; /* of char * */
 } SfKtr;
@@ -36,6 +37,11 @@ typedef struct {
 typedef struct {
     const char *step, *output;
 } SfKtrOutlet;
+
+typedef struct {
+    const SfKtrStep *target;
+    const char *output;
+} SfKtrBranch;
 
 struct SfKtrStep {
     SfKtr *ktr;
@@ -51,9 +57,10 @@ struct SfKtrStep {
     bool awaits_rows, fed; /* a hop leads to it; an enabled one does */
     bool reached;          /* rows can get there */
 
-    /* Where its rows and its errors leave; the translator may change them. With no `rows.step`, the
-     * translator has made the hops itself. */
+    /* Where its rows and its errors leave; the translator may change them. */
     SfKtrOutlet rows, errors;
+    /* If either has a target, rows go only to these, each from an output of its own. */
+    SfKtrBranch branches[2];
 };
 
 void sf_ktr_refuse(SfKtrStep *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
