@@ -1,13 +1,10 @@
 /* Opens the steps, runs them in order, and stops them after a failure. */
 #include "graph/node.h"
 
-static bool check_inputs(const SfNode *node, GError **error)
+static bool check_schemas(const SfNode *node, GError **error)
 {
     const SfEdge *first = NULL;
 
-    if (node->inputs->len == 0 && node->spec->type->input == SF_INPUT_REQUIRED)
-        return sf_fail(error, SF_ERROR_SETTINGS, "%s needs rows, but no hop leads to it",
-                       node->spec->type->name);
     for (size_t i = 0; i < node->inputs->len; i++) {
         const SfEdge *edge = node->inputs->pdata[i];
         if (edge->side)
@@ -109,7 +106,13 @@ static bool attach_edges(SfNode *node, GError **error)
 
 static bool open_node(SfNode *node, GError **error)
 {
-    if (!check_inputs(node, error))
+    const SfStepType *type = node->spec->type;
+    /* A misspelt side input looks like unlike rows; the step's open says it better. */
+    bool check_later = type->is_side_input != NULL;
+
+    if (node->inputs->len == 0 && type->input == SF_INPUT_REQUIRED)
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s needs rows, but no hop leads to it", type->name);
+    if (!check_later && !check_schemas(node, error))
         return false;
     node->host_inputs = g_new0(SfStepInput, node->inputs->len);
     for (size_t i = 0; i < node->inputs->len; i++) {
@@ -127,7 +130,7 @@ static bool open_node(SfNode *node, GError **error)
         .data = node,
     };
     node->state = SF_NODE_OPEN;
-    return sf_step_open(node->step, &host, error) && attach_edges(node, error);
+    return sf_step_open(node->step, &host, error) && (!check_later || check_schemas(node, error)) && attach_edges(node, error);
 }
 
 static bool open_nodes(SfGraph *graph, GError **error)

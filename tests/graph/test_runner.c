@@ -18,11 +18,16 @@ typedef struct {
 } Case;
 
 static const Case cases[] = {
-    {.name = "inputs are taken in hop order", GRID("x", "['1'],['2']") GRID("y", "['3']") OUT,
-     HOP("y", "out") LAST_HOP("x", ""), "a\n3\n1\n2\n"},
-    {.name = "so are the arms of a diamond", GRID("in", "['1'],['2']") TAG("l") TAG("r") OUT,
-     HOP("in", "l") HOP("in", "r") HOP("r", "out") LAST_HOP("l", ""), "a,by\n1,r\n2,r\n1,l\n2,l\n"},
-    {.name = "rows can be dealt in turn", GRID("in", "['1'],['2'],['3']") TAG("l") TAG("r") OUT,
+    {.name = "inputs are taken in hop order",
+     GRID("x", "['1'],['2']") GRID("y", "['3']") OUT,
+     HOP("y", "out") LAST_HOP("x", ""),
+     "a\n3\n1\n2\n"},
+    {.name = "so are the arms of a diamond",
+     GRID("in", "['1'],['2']") TAG("l") TAG("r") OUT,
+     HOP("in", "l") HOP("in", "r") HOP("r", "out") LAST_HOP("l", ""),
+     "a,by\n1,r\n2,r\n1,l\n2,l\n"},
+    {.name = "rows can be dealt in turn",
+     GRID("in", "['1'],['2'],['3']") TAG("l") TAG("r") OUT,
      "{'from':'in','to':'l','distribute':true},{'from':'in','to':'r','distribute':true}," HOP(
          "l", "out") LAST_HOP("r", ""),
      "a,by\n1,l\n3,l\n2,r\n"},
@@ -30,38 +35,61 @@ static const Case cases[] = {
      GRID("in", "['1'],['2']")
          TAG("t") "{'name':'find','type':'stream_lookup','from':'t',"
                   "'keys':[{'stream_field':'a'}],'values':[{'name':'by'}]}," OUT,
-     HOP("in", "find") HOP("in", "t") HOP("t", "find") LAST_HOP("find", ""), "a,by\n1,t\n2,t\n"},
+     HOP("in", "find") HOP("in", "t") HOP("t", "find") LAST_HOP("find", ""),
+     "a,by\n1,t\n2,t\n"},
 
-    {.name = "an error hop gets the text that was refused", RETYPE OUT,
+    {.name = "an error hop gets the text that was refused",
+     RETYPE OUT,
      ERROR_HOP(",'description_field':''"),
      "a,error_field,error_code\nx,a,INVALID_VALUE\ny,a,INVALID_VALUE\n"},
-    {.name = "or a null, with columns named at will", RETYPE OUT,
+    {.name = "or a null, with columns named at will",
+     RETYPE OUT,
      ERROR_HOP(",'keep_types':true,'count_field':'n','description_field':'','column_field':'f',"
                "'code_field':'','max_errors':2,'max_error_percent':50,'min_rows':4"),
      "a,n,f\n,1,a\n,1,a\n"},
-    {.name = "sound rows go on", RETYPE DUMMY("bin") OUT,
+    {.name = "sound rows go on",
+     RETYPE DUMMY("bin") OUT,
      HOP("in", "cast") "{'from':'cast','output':'error','to':'bin'}," LAST_HOP("cast", ""),
      "a\n1\n3\n"},
-    {.name = "too many errors stop the run", RETYPE OUT, ERROR_HOP(",'max_errors':1"),
+    {.name = "too many errors stop the run",
+     RETYPE OUT,
+     ERROR_HOP(",'max_errors':1"),
      .refusal = "step 'cast': 2 rows failed, more than the error hop"},
-    {.name = "so does too large a share", RETYPE OUT, ERROR_HOP(",'max_error_percent':49,'min_rows':3"),
+    {.name = "so does too large a share",
+     RETYPE OUT,
+     ERROR_HOP(",'max_error_percent':49,'min_rows':3"),
      .refusal = "2 of 4 rows failed"},
-    {.name = "with no error hop, the row is named", RETYPE OUT, .refusal = "step 'cast': row 2: a: 'x'"},
+    {.name = "with no error hop, the row is named",
+     RETYPE OUT,
+     .refusal = "step 'cast': row 2: a: 'x'"},
 
-    {.name = "a cycle is shown", GRID("in", "") DUMMY("x") DUMMY("y") DUMMY("z") OUT,
+    {.name = "a cycle is shown",
+     GRID("in", "") DUMMY("x") DUMMY("y") DUMMY("z") OUT,
      HOP("in", "x") HOP("x", "y") HOP("y", "z") HOP("z", "x") LAST_HOP("z", ""),
      .refusal = "t.json: the hops form a cycle: z -> x -> y -> z"},
-    {.name = "also one that nothing leaves", GRID("in", "") DUMMY("x") OUT,
-     HOP("x", "x") LAST_HOP("in", ""), .refusal = "cycle: x -> x"},
-    {.name = "unlike rows cannot meet", GRID("in", "") TAG("t") OUT,
-     HOP("in", "t") HOP("in", "out") LAST_HOP("t", ""), .refusal = "only the second has 'by'"},
-    {.name = "nor can unlike types", RETYPE OUT, HOP("in", "cast") HOP("in", "out") LAST_HOP("cast", ""),
+    {.name = "also one that nothing leaves",
+     GRID("in", "") DUMMY("x") OUT,
+     HOP("x", "x") LAST_HOP("in", ""),
+     .refusal = "cycle: x -> x"},
+    {.name = "unlike rows cannot meet",
+     GRID("in", "") TAG("t") OUT,
+     HOP("in", "t") HOP("in", "out") LAST_HOP("t", ""),
+     .refusal = "only the second has 'by'"},
+    {.name = "nor can unlike types",
+     RETYPE OUT,
+     HOP("in", "cast") HOP("in", "out") LAST_HOP("cast", ""),
      .refusal = "column 1 is 'a' (string) in the first and 'a' (integer) in the second"},
-    {.name = "an unknown output", GRID("in", "") OUT, LAST_HOP("in", ",'output':'eror'"),
+    {.name = "an unknown output",
+     GRID("in", "") OUT,
+     LAST_HOP("in", ",'output':'eror'"),
      .refusal = "step 'in': unknown output 'eror' (did you mean 'error'?)"},
-    {.name = "a repeated hop", GRID("in", "") OUT, HOP("in", "out") LAST_HOP("in", ",'output':'main'"),
+    {.name = "a repeated hop",
+     GRID("in", "") OUT,
+     HOP("in", "out") LAST_HOP("in", ",'output':'main'"),
      .refusal = "the hop to 'out' is given twice"},
-    {.name = "a hop into a source", GRID("x", "") GRID("y", "") OUT, .refusal = "data_grid takes no input"},
+    {.name = "a hop into a source",
+     GRID("x", "") GRID("y", "") OUT,
+     .refusal = "data_grid takes no input"},
     {.name = "a step with no input", OUT, .refusal = "no hop leads to it"},
     {.name = "two writers of one file",
      GRID("in", "") "{'name':'o','type':'csv_output','file':'./out.csv'}," OUT,
@@ -150,12 +178,16 @@ static const HostCase host_cases[] = {
      "in opens in /run/in replayed connected for shared\na opens in /run/a for shared\n"
      "b opens in /run/b for shared\nin finishes\na finishes\nb finishes\n",
      "{'from':'in','to':'a'}"},
-    {.name = "a check only opens", GRID("in", "['1']") "{'name':'s','type':'sender'}",
-     "s opens in - for shared\n", .mode = SF_RUN_CHECK},
-    {.name = "a sender takes rows with faults", RETYPE "{'name':'s','type':'sender'}",
+    {.name = "a check only opens",
+     GRID("in", "['1']") "{'name':'s','type':'sender'}",
+     "s opens in - for shared\n",
+     .mode = SF_RUN_CHECK},
+    {.name = "a sender takes rows with faults",
+     RETYPE "{'name':'s','type':'sender'}",
      "s opens in /run for shared\ns takes a row\ns takes a fault\ns takes a row\ns takes a fault\n"
      "s finishes\n"},
-    {.name = "unless an error hop does", RETYPE "{'name':'s','type':'sender'},{'name':'e','type':'probe'}",
+    {.name = "unless an error hop does",
+     RETYPE "{'name':'s','type':'sender'},{'name':'e','type':'probe'}",
      "s opens in /run for shared\ne opens in /run/e for shared\ns takes a row\ne takes a row\n"
      "s takes a row\ne takes a row\ns finishes\ne finishes\n",
      HOP("in", "cast") HOP("cast", "s") "{'from':'cast','output':'error','to':'e'}"},
@@ -217,7 +249,10 @@ static void a_folder_refuses_senders_that_would_miss_their_journals(G_GNUC_UNUSE
     for (size_t i = 0; i < G_N_ELEMENTS(reruns); i++) {
         GraphOutcome outcome =
             RUN_GRAPH(.steps = reruns[i].steps, .registry = probes, .folder = folder);
-        assert_int_equal(outcome.code, reruns[i].refused ? SF_ERROR_SETTINGS : 0);
+        if (reruns[i].refused)
+            assert_contains(outcome.error, "could send again what was sent there");
+        else
+            assert_string_equal(outcome.error, "");
         assert_int_equal(strstr(outcome.log, "finishes") == NULL, reruns[i].refused);
     }
 }
