@@ -111,7 +111,8 @@ static bool open_node(SfNode *node, GError **error)
     bool check_later = type->is_side_input != NULL;
 
     if (node->inputs->len == 0 && type->input == SF_INPUT_REQUIRED)
-        return sf_fail(error, SF_ERROR_SETTINGS, "%s needs rows, but no hop leads to it", type->name);
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s needs rows, but no hop leads to it",
+                       type->name);
     if (!check_later && !check_schemas(node, error))
         return false;
     node->host_inputs = g_new0(SfStepInput, node->inputs->len);
@@ -130,7 +131,8 @@ static bool open_node(SfNode *node, GError **error)
         .data = node,
     };
     node->state = SF_NODE_OPEN;
-    return sf_step_open(node->step, &host, error) && (!check_later || check_schemas(node, error)) && attach_edges(node, error);
+    return sf_step_open(node->step, &host, error) && (!check_later || check_schemas(node, error)) &&
+           attach_edges(node, error);
 }
 
 static bool open_nodes(SfGraph *graph, GError **error)

@@ -253,6 +253,7 @@ static void a_folder_refuses_senders_that_would_miss_their_journals(G_GNUC_UNUSE
             assert_contains(outcome.error, "could send again what was sent there");
         else
             assert_string_equal(outcome.error, "");
+        assert_int_equal(outcome.code, reruns[i].refused ? SF_ERROR_SETTINGS : 0);
         assert_int_equal(strstr(outcome.log, "finishes") == NULL, reruns[i].refused);
     }
 }
