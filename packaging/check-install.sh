@@ -26,14 +26,9 @@ try_installation() (
     prefix=$1
     export PATH=$prefix/bin:$PATH
     cd "$(mktemp -d -p "$work")"
-    mkfifo org.out
-    sfbulk-localorg >org.out &
-    org=$!
-    trap 'kill "$org"; wait "$org"' EXIT
-    exec 3<org.out
-    while read -r line <&3 && [[ $line == export* ]]; do
-        eval "$line"
-    done
+    unset "${!SF_@}"
+    eval "$(sfbulk-localorg &)"
+    trap 'kill "$LOCALORG_PID"' EXIT
 
     printf 'Name\nAcme\nGlobex\n' >accounts.csv
     sfbulk insert -s Account -f accounts.csv --out run --quiet
@@ -61,6 +56,6 @@ git clone --quiet . "$work/clone"
 # Unoptimised, since that builds in a third of the time and the package's build was optimised.
 make -C "$work/clone" -j"$(nproc)" install PREFIX="$work/prefix" CFLAGS=-O0 >/dev/null
 PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig try_installation "$work/prefix"
-make -C "$work/clone" uninstall PREFIX="$work/prefix"
+make -s -C "$work/clone" uninstall PREFIX="$work/prefix"
 left=$(find "$work/prefix" ! -type d)
 [ -z "$left" ] || fail "uninstall left $left"

@@ -8,14 +8,8 @@ cd "$work"
 
 # Only the stand-in's variables may be set, so that the demo cannot reach a real org.
 unset "${!SF_@}"
-mkfifo org.out
-sfbulk-localorg >org.out &
-org=$!
-trap 'kill "$org"; wait "$org"; rm -rf "$work"' EXIT
-exec 3<org.out
-while read -r line <&3 && [[ $line == export* ]]; do
-    eval "$line"
-done
+eval "$(sfbulk-localorg &)"
+trap 'kill "$LOCALORG_PID"; rm -rf "$work"' EXIT
 
 show() {
     printf '\n$ %s\n' "$*"
