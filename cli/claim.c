@@ -57,8 +57,8 @@ static bool recall(SfClaim *claim, GError **error)
     if (folder->earlier->spooled)
         remove_spools(claim, folder->earlier);
     sf_log(claim->run->context, SF_LOG_INFO,
-           "The run in %s %s; nothing is sent, and this is its summary. For a new run, name a new "
-           "folder with --out.",
+           "the run in %s %s: nothing is sent, and this is its stored summary (a new run needs a "
+           "new --out)",
            folder->path, is_aborted(folder->earlier) ? "was aborted" : "had already finished");
     return true;
 }

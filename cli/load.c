@@ -44,6 +44,9 @@ static bool prepare_load(SfInvocation *invocation, GError **error)
     g_ptr_array_add(invocation->inputs, g_strdup(settings->file));
     invocation->no_folder = settings->check;
     invocation->rehearsal = settings->check || is_buffer_only(sender);
+    if (invocation->command == &sf_insert_command && sf_json_string(sender, "external_id"))
+        sf_log(invocation->run->context, SF_LOG_WARNING,
+               "insert creates a record from every row, whatever -i names; upsert matches by it");
     if (invocation->command != &sf_load_command)
         cJSON_AddStringToObject(sender, "operation", invocation->command->name);
     else if (!sf_json_string(sender, "operation_field"))
@@ -73,10 +76,8 @@ static bool check_rows(const SfInvocation *invocation, SfRun *run, GError **erro
     for (size_t i = 0; i < G_N_ELEMENTS(about_sending); i++)
         cJSON_DeleteItemFromObject(sender, about_sending[i]);
     cJSON_AddTrueToObject(sender, "check");
-    if (!run_graph(invocation->exposed[READER], sender, run, error))
-        return false;
-    cJSON_AddNumberToObject(run->summary, "checked", (double)sf_json_integer(run->summary, "rows"));
-    return true;
+    cJSON_AddTrueToObject(run->summary, "check");
+    return run_graph(invocation->exposed[READER], sender, run, error);
 }
 
 static bool copy_input(const char *file, int copy, const SfContext *context, GError **error)
@@ -129,8 +130,7 @@ static bool check_first(SfInvocation *invocation, GError **error)
     check.folder = NULL;
     if (!check_rows(invocation, &check, error))
         return false;
-    sf_log(run->context, SF_LOG_INFO, "All %" PRId64 " rows pass the check.",
-           sf_json_integer(run->summary, "rows"));
+    sf_log(run->context, SF_LOG_INFO, "every row passes the check");
     while (run->summary->child)
         cJSON_DeleteItemFromArray(run->summary, 0);
     run->progress->rows_read = run->progress->rows_settled = 0;
@@ -158,8 +158,10 @@ static void report_load(const cJSON *summary, GString *text)
 {
     if (sf_json_string(summary, "error"))
         return;
-    if (sf_json_integer(summary, "checked"))
-        g_string_append(text, "Every row passes the check; nothing was sent.\n");
+    if (sf_json_bool(summary, "check"))
+        g_string_append_printf(text,
+                               "Every row passes the check (%" PRId64 " read); nothing was sent.\n",
+                               sf_json_integer(summary, "rows"));
     else if (cJSON_GetArraySize(cJSON_GetObjectItem(summary, "jobs")) == 0 &&
              sf_json_integer(summary, "rows") == 0)
         g_string_append(text, "0 rows: there was nothing to send.\n");

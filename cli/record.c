@@ -5,7 +5,6 @@
 
 #include "cli/commands.h"
 
-#define RECORD_FILE "run.json"
 #define RECORD_FORMAT "sfbulk-run"
 #define RECORD_VERSION 1
 
@@ -83,7 +82,7 @@ SfRecord *sf_record_new(const SfArguments *arguments, const SfInvocation *invoca
 
 bool sf_record_save(const SfRecord *record, const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SF_RUN_RECORD_NAME, NULL);
     g_autoptr(cJSON) json = cJSON_CreateObject();
     const SfArguments *arguments = record->arguments;
 
@@ -156,7 +155,7 @@ static SfRecord *record_from_json(const cJSON *json)
 
 bool sf_record_load(const char *folder, SfRecord **record, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SF_RUN_RECORD_NAME, NULL);
 
     *record = NULL;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))

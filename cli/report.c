@@ -32,9 +32,13 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void add_org(GString *text, const cJSON *org)
+/* The log has named the org already; a run that did its work says so again beside its results. */
+static void add_org(GString *text, const cJSON *summary)
 {
-    if (cJSON_IsObject(org))
+    const cJSON *org = cJSON_GetObjectItem(summary, "org");
+
+    if (cJSON_IsObject(org) && sf_json_string(summary, "folder") &&
+        !sf_json_string(summary, "error"))
         add_line(text, "Org %s as %s at %s", text_of(org, "id"), text_of(org, "user"),
                  text_of(org, "instance_url"));
 }
@@ -45,7 +49,7 @@ static void add_counts(GString *text, const cJSON *summary)
     int jobs = cJSON_GetArraySize(cJSON_GetObjectItem(summary, "jobs"));
     const char *separator = ": ";
 
-    if (sf_summary_outcomes(summary) == 0)
+    if (sf_summary_outcomes(summary) == 0 || sf_json_bool(summary, "check"))
         return;
     g_string_append_printf(text, "%" PRId64 " row%s", rows, plural(rows));
     if (jobs)
@@ -128,7 +132,7 @@ static void add_files(GString *text, const cJSON *summary)
 
 void sf_report_outcome(const cJSON *summary, const SfCommand *command, GString *text)
 {
-    add_org(text, cJSON_GetObjectItem(summary, "org"));
+    add_org(text, summary);
     add_notes(text, summary);
     if (command && command->report)
         command->report(summary, text);

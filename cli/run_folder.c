@@ -48,10 +48,14 @@ static GPtrArray *find_files(const char *folder, const char *pattern, int64_t ch
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
                          FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
 
-    for (FTSENT *entry; walk && (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_F && entry->fts_statp->st_mtime >= changed_since &&
-            g_pattern_match_simple(pattern, entry->fts_name))
+    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_D && entry->fts_level > 0 &&
+            sf_folder_holds_run(entry->fts_path))
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_F && entry->fts_statp->st_mtime >= changed_since &&
+                 g_pattern_match_simple(pattern, entry->fts_name))
             g_ptr_array_add(paths, g_strdup(entry->fts_path));
+    }
     if (walk)
         fts_close(walk);
     return paths;
@@ -202,13 +206,11 @@ static bool is_result_in(const char *folder, const char *file)
 {
     static const char *const results[] = {"successful.csv", "failed.csv", "unprocessed.csv", NULL};
     g_autofree char *parent = g_path_get_dirname(file);
-    g_autofree char *record = g_build_filename(parent, "run.json", NULL);
     g_autofree char *inside = g_strconcat(folder, "/", NULL);
 
-    /* A folder further down that has a record of its own is another run's. */
     return g_strv_contains(results, strrchr(file, '/') + 1) &&
            (strcmp(parent, folder) == 0 ||
-            (g_str_has_prefix(file, inside) && !g_file_test(record, G_FILE_TEST_EXISTS) &&
+            (g_str_has_prefix(file, inside) && !sf_folder_holds_run(parent) &&
              sf_run_folder_has_journal(parent)));
 }
 

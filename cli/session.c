@@ -54,6 +54,22 @@ static bool work(Session *session, GError **error)
     return invocation->command->run(invocation, error);
 }
 
+/* It waits for the jobs no longer than the command itself would. */
+static bool collect(Session *session, bool abort, GError **error)
+{
+    SfRun *run = &session->run;
+    const cJSON *connection = run->connection;
+    g_autoptr(cJSON) options = cJSON_Duplicate(connection, true);
+    const char *wait = sf_json_string(session->arguments->flags, "wait");
+
+    if (wait && !sf_json_string(options, "wait"))
+        cJSON_AddStringToObject(options, "wait", wait);
+    run->connection = options;
+    bool collected = sf_bulk_collect(run, abort, error);
+    run->connection = connection;
+    return collected;
+}
+
 /* An input that cannot even be opened leaves no step to look after the jobs of earlier runs. */
 static void collect_without_input(Session *session, GError **error)
 {
@@ -64,7 +80,7 @@ static void collect_without_input(Session *session, GError **error)
         return;
     restart_summary(&session->run);
     session->claim.without_input = true;
-    if (!sf_bulk_collect(&session->run, false, &cause)) {
+    if (!collect(session, false, &cause)) {
         sf_fail_within(&cause,
                        "%s; and the results of its jobs could not be fetched: ", (*error)->message);
     } else if (session->run.sent_ever) {
@@ -127,7 +143,7 @@ static bool abort_run(Session *session, GError **error)
     if (!sf_run_folder_has_journal(run->folder))
         return true;
     /* A transformation may hold credentials of its own, which only the replay can use. */
-    if (!sf_bulk_collect(run, true, &not_collected) &&
+    if (!collect(session, true, &not_collected) &&
         sf_exit_status(run, not_collected) != SF_EXIT_UNUSABLE) {
         g_propagate_error(error, g_steal_pointer(&not_collected));
         return false;

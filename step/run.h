@@ -37,3 +37,14 @@ typedef struct {
     bool sent_ever;  /* this process or an earlier one on the same folder did */
     bool incomplete; /* rows or objects failed, and no hop took them */
 } SfRun;
+
+/* The file in which the command line records a run. */
+#define SF_RUN_RECORD_NAME "run.json"
+
+/* Whether a folder, met under a run's own, belongs to another run and must be left alone. */
+static inline bool sf_folder_holds_run(const char *folder)
+{
+    g_autofree char *record = g_build_filename(folder, SF_RUN_RECORD_NAME, NULL);
+
+    return g_file_test(record, G_FILE_TEST_EXISTS);
+}

@@ -160,7 +160,8 @@ static void collect_folder(Collector *collector, const char *folder, int depth, 
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (strcmp(name, SF_JOURNAL_NAME) == 0)
             collect_journal(collector, folder, *first ? NULL : first);
-        else if (depth < DEEPEST_FOLDER && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        else if (depth < DEEPEST_FOLDER && !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+                 !sf_folder_holds_run(path))
             collect_folder(collector, path, depth + 1, first);
     }
 }

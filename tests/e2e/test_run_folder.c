@@ -246,8 +246,9 @@ static void a_signal_ends_a_wait_for_input(G_GNUC_UNUSED void **state)
 static void without_its_input_a_resume_stores_results(G_GNUC_UNUSED void **state)
 {
     STOPPED(SIGKILL, LOAD, "--out", "run");
-    let_jobs_run();
     assert_int_equal(g_rename(path_here("in.csv"), path_here("moved.csv")), 0);
+    assert_contains(SFBULK("resume", "run", "--wait", "0.001").err, "Still running in the org");
+    let_jobs_run();
     Outcome outcome = SFBULK("resume", "run", "--json");
 
     assert_status(outcome, 3);
@@ -287,6 +288,17 @@ static void abort_needs_no_input(G_GNUC_UNUSED void **state)
     assert_status(SFBULK("abort", run), 1);
     assert_int_equal(read_table(run, "unprocessed.csv")->count, 3);
     assert_int_equal(org_record_count(here.org, "Account"), 3);
+}
+
+static void a_run_inside_the_folder_is_left_alone(G_GNUC_UNUSED void **state)
+{
+    interrupt(start_held((Launch){SFBULK_HERE(PIPED), .input = ROWS}), SIGKILL);
+    write_file(here.folder, "in.csv", "Name\nZ\n");
+    assert_status(SFBULK(LOAD, "--out", ".", "--wait", "0.001"), 3);
+    assert_status(SFBULK("abort", "."), 1);
+    let_jobs_run();
+    assert_status(SFBULK("resume", "run"), 0);
+    assert_loaded_once(path_here("run"));
 }
 
 static void secrets_are_not_recorded(G_GNUC_UNUSED void **state)
@@ -349,6 +361,7 @@ int main(void)
         workplace_test(without_its_input_a_resume_stores_results),
         workplace_test(abort_accounts_for_every_row),
         workplace_test(abort_needs_no_input),
+        workplace_test(a_run_inside_the_folder_is_left_alone),
         workplace_test(secrets_are_not_recorded),
         workplace_test(foreign_records_are_refused),
     };
