@@ -135,6 +135,14 @@ static const SfRefusal *scan_after_small_number(SfScan *scan, SfDateOrder order,
     return refusal ? refusal : settle_order(date, separator, order);
 }
 
+/* Any other count of digits may be seconds or milliseconds since 1970, as 1701011200 is. */
+static bool may_follow_compact_day(SfScan scan)
+{
+    size_t digits = sf_scan_digits(&scan).length;
+
+    return digits == 0 || digits == strlen("HHmm") || digits == strlen("HHmmss");
+}
+
 static const SfRefusal *scan_date(SfScan *scan, SfDateOrder order, SfCivil *date)
 {
     int number;
@@ -154,7 +162,8 @@ static const SfRefusal *scan_date(SfScan *scan, SfDateOrder order, SfCivil *date
                                                                           : &sf_not_a_date;
     case 8:
         *date = (SfCivil){.year = number / 10000, .month = number / 100 % 100, .day = number % 100};
-        return date->year >= FIRST_LONE_YEAR ? NULL : &sf_not_a_date;
+        return date->year >= FIRST_LONE_YEAR && may_follow_compact_day(*scan) ? NULL
+                                                                              : &sf_not_a_date;
     default:
         return &sf_not_a_date;
     }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-#define LONGEST_PATTERN 255
+#define LONGEST_PATTERN 4096
 
 bool sf_pattern_check(const char *pattern, GError **error)
 {

@@ -139,6 +139,7 @@ static const Case days[] = {
     {"a two-digit year after a name", DAY, "05-Mar-24", .invalid = "two-digit year"},
     {"a serial", DAY, "45292", .invalid = "serial"},
     {"a serial with a time", DAY, "45292.75", .invalid = "serial"},
+    {"seconds since 1970", DAY, "1701011200", .invalid = "not a date"},
     {"mixed separators", DAY, "2009-07/14 02:14:45-0800", .invalid = "not a date"},
     {"backslashes", DAY, "2009\\7\\14 22:14:45+0800", .invalid = "not a date"},
     {"a word after it", DAY, "2024-03-05 tail", .invalid = "no zone"},
