@@ -175,11 +175,13 @@ static void settle_unsendable(Builder *builder, size_t index)
             g_strdup_printf("%s cannot write %s.%s", sf_operation_names[request->operation],
                             builder->layout->target.object, field->name);
     column->role = SF_ROLE_MUST_BE_EMPTY;
-    if (builder->mapping->skip_unwritable && (field || serves_others))
+    /* Any other unknown name may be a typing mistake, which skipping would hide. */
+    bool skippable = field || strcmp(column->source.name, SF_OBJECT_NAME_COLUMN) == 0;
+    if (builder->mapping->skip_unwritable && (skippable || serves_others))
         leave_out(builder, index, column->unsent);
     else if (!serves_others)
         sf_faults_add(builder->faults, "column \"%s\": %s%s", column->source.name, column->unsent,
-                      field ? "; skip_unwritable (--skip-unwritable) leaves it out" : "");
+                      skippable ? "; skip_unwritable (--skip-unwritable) leaves it out" : "");
 }
 
 static void assign_roles(Builder *builder)

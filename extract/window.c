@@ -132,8 +132,9 @@ static bool relative_bounds(const SfWindow *window, GDateTime **after, GDateTime
 
     if (!parse_time(window->start_time, "start_time", &start, error))
         return false;
+    /* The org stamps whole seconds, so what changed a moment ago is before the next one. */
     if (!start)
-        start = g_date_time_new_from_unix_utc(g_get_real_time() / G_USEC_PER_SEC);
+        start = g_date_time_new_from_unix_utc(g_get_real_time() / G_USEC_PER_SEC + 1);
     if (!count_back(start, window->offset, "offset", before, error) ||
         !count_back(*before ? *before : start, window->duration, "duration", after, error))
         return false;

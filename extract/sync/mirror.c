@@ -1,5 +1,7 @@
 #include "extract/sync/mirror.h"
 
+#include "base/file.h"
+
 #define BUSY_PAUSE_MS 50
 #define LONGEST_BUSY_MS 30000
 
@@ -93,10 +95,11 @@ SfMirror *sf_mirror_open(const char *path, const char *org, const SfContext *con
                          GError **error)
 {
     g_autoptr(SfMirror) mirror = g_new0(SfMirror, 1);
+    g_autofree char *folder = g_path_get_dirname(path);
     GError *cause = NULL;
 
     mirror->context = context;
-    mirror->database = sf_sqlite_open(path, &cause);
+    mirror->database = sf_folder_make(folder, &cause) ? sf_sqlite_open(path, &cause) : NULL;
     if (!mirror->database) {
         cause->code = SF_ERROR_SETTINGS;
         g_propagate_error(error, cause);

@@ -140,6 +140,18 @@ static void a_window_has_its_start_but_not_its_end(G_GNUC_UNUSED void **state)
         "LastModifiedDate");
 }
 
+static void a_window_that_ends_now_has_the_latest_change(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    bench_add_accounts(bench, 1);
+    assert_status(SFBULK(bench, "export", "--objects", "Account", "--duration", "1 days",
+                         "--object-name-field", "", "--out", "out"),
+                  0);
+    assert_int_equal(read_table(bench->folder, "out/Account.csv")->count, 1);
+    assert_lacks(read_file(bench->folder, "out/Account.csv"), "tablename");
+}
+
 static void in_a_graph_each_object_is_an_output(G_GNUC_UNUSED void **state)
 {
     const Bench *bench = bench_fresh();
@@ -159,6 +171,27 @@ static void in_a_graph_each_object_is_an_output(G_GNUC_UNUSED void **state)
     assert_string_equal(table_cell(read_table(bench->folder, "c.csv"), 0, "Birthdate"), "3 Feb 90");
     assert_string_equal(table_cell(read_table(bench->folder, "c.csv"), 0, "tablename"), "Contact");
     assert_true(bench_has_file(bench, "out/read/Lead.csv"));
+}
+
+/* The window has moved on by the rerun, and the org has more rows. */
+static void a_rerun_replays_each_object(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    bench_add_accounts(bench, 3);
+    write_file(bench->folder, "g.json",
+               "{\"steps\":[{\"name\":\"read\",\"type\":\"salesforce_objects\","
+               "\"objects\":[\"Account\"],\"duration\":\"1 days\"},"
+               "{\"name\":\"send\",\"type\":\"salesforce_bulk\",\"sobject\":\"Account\","
+               "\"operation\":\"insert\","
+               "\"fields\":[{\"stream_field\":\"Name\",\"object_field\":\"Name\"}]}],"
+               "\"hops\":[{\"from\":\"read\",\"output\":\"Account\",\"to\":\"send\"}]}");
+    org_set(bench->org, "--fault=500,on=/successfulResults,times=all", NULL);
+    assert_status(SFBULK(bench, "run", "g.json", "--out", "out"), 3);
+    org_set(bench->org, "--fault=none", NULL);
+    assert_status(SFBULK(bench, "resume", "out"), 0);
+    assert_int_equal(org_record_count(bench->org, "Account"), 6);
+    assert_int_equal(org_request_count(bench->org, "POST /jobs/query"), 1);
 }
 
 static void three_hundred_objects(G_GNUC_UNUSED void **state)
@@ -193,9 +226,8 @@ static void an_export_loads_back_with_identical_values(G_GNUC_UNUSED void **stat
             i, i, i, i % 28 + 1, i, i % 2 ? "true" : "false", i % 60, i % 3 ? "007" : "");
     write_file(bench->folder, "in.csv", csv->str);
     assert_status(SFBULK(bench, "insert", "-s", "Contact", "-f", "in.csv", "--out", "first"), 0);
-    assert_status(SFBULK(bench, "export", "--objects", "Contact", "--page-rows", "700",
-                         "--object-name-field", "", "--out", "out"),
-                  0);
+    assert_status(
+        SFBULK(bench, "export", "--objects", "Contact", "--page-rows", "700", "--out", "out"), 0);
     assert_status(SFBULK(&((Bench){empty, bench->folder}), "insert", "-s", "Contact", "-f",
                          "out/Contact.csv", "--skip-unwritable", "--out", "second"),
                   0);
@@ -249,7 +281,9 @@ int main(void)
         cmocka_unit_test(an_org_that_is_down_stops_the_export),
         cmocka_unit_test(several_jobs_run_at_once),
         cmocka_unit_test(a_window_has_its_start_but_not_its_end),
+        cmocka_unit_test(a_window_that_ends_now_has_the_latest_change),
         cmocka_unit_test(in_a_graph_each_object_is_an_output),
+        cmocka_unit_test(a_rerun_replays_each_object),
         cmocka_unit_test(three_hundred_objects),
         cmocka_unit_test(an_export_loads_back_with_identical_values),
     };

@@ -118,15 +118,14 @@ static void giving_up_names_the_job_and_its_state(G_GNUC_UNUSED void **state)
 
 static void a_query_pipes_into_an_update(G_GNUC_UNUSED void **state)
 {
+    const char *pipeline = "\"$0\" query -s Account --condition \"Name != 'A2'\" |"
+                           " \"$0\" update -s Account -f - --map Name=Site --out run";
     const Bench *bench = bench_fresh();
 
     bench_add_accounts(bench, 3);
     Outcome run = RUN(.program = "bash", .folder = bench->folder,
                       .env = org_environment(bench->org, ORG_ACCESS_TOKEN),
-                      .args = LIST("-o", "pipefail", "-c",
-                                   "\"$0\" query -s Account --condition \"Name != 'A2'\" |"
-                                   " \"$0\" update -s Account -f - --map Name=Site --out run",
-                                   built_path("sfbulk")));
+                      .args = LIST("-o", "pipefail", "-c", pipeline, built_path("sfbulk")));
     assert_status(run, 0);
     assert_string_equal(org_text(org_find(bench->org, "Account", "Name", "A3"), "Site"), "A3");
     assert_null(org_text(org_find(bench->org, "Account", "Name", "A2"), "Site"));
@@ -180,6 +179,31 @@ static void a_graph_checks_fields_before_any_job(G_GNUC_UNUSED void **state)
                 "\"type\":\"dummy\"");
     assert_contains(SFBULK(bench, "run", "g.json").err, "compound");
     assert_int_equal(org_request_count(bench->org, "/jobs/query"), 0);
+}
+
+static void a_check_of_named_columns_needs_no_org(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    write_graph(bench, "\"query\":\"" NAMES "\"", "\"type\":\"dummy\"");
+    assert_status(RUN(.args = LIST("run", "g.json", "--check"), .folder = bench->folder), 0);
+    write_graph(bench, "\"query\":\"" NAMES "\",\"fields\":[{\"name\":\"Site\"}]",
+                "\"type\":\"dummy\"");
+    assert_contains(RUN(.args = LIST("run", "g.json", "--check"), .folder = bench->folder).err,
+                    "does not select Site");
+}
+
+static void a_cell_that_does_not_fit_its_type_is_named(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    bench_add_accounts(bench, 1);
+    write_graph(bench,
+                "\"query\":\"" NAMES "\",\"fields\":[{\"name\":\"Name\",\"type\":\"integer\"}]",
+                "\"type\":\"dummy\"");
+    Outcome run = SFBULK(bench, "run", "g.json");
+    assert_status(run, 2);
+    assert_contains(run.err, "Name: \"A1\"");
 }
 
 /* The copies join the query's own result, so asking the org again would copy them too. */
@@ -256,6 +280,8 @@ int main(void)
         cmocka_unit_test(a_query_pipes_into_an_update),
         cmocka_unit_test(a_graph_gets_typed_rows),
         cmocka_unit_test(a_graph_checks_fields_before_any_job),
+        cmocka_unit_test(a_check_of_named_columns_needs_no_org),
+        cmocka_unit_test(a_cell_that_does_not_fit_its_type_is_named),
         cmocka_unit_test(a_rerun_replays_the_rows_it_first_read),
     };
 

@@ -69,6 +69,18 @@ static void a_stamp_ahead_of_the_org_does_not_move_the_cursor(G_GNUC_UNUSED void
     sync_and_compare(bench, "Account");
 }
 
+static void stamps_may_end_in_an_offset(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    org_set(bench->org, "--contrary", NULL);
+    add_stamped(bench, "2024-03-01T10:02:00Z");
+    assert_string_equal(sf_json_string(sync_with(bench, "Account", NULL), "cursor"),
+                        "2024-03-01T10:02:00Z");
+    assert_string_equal(mirror_sql(bench, "SELECT SystemModstamp FROM Account"),
+                        "2024-03-01T10:02:00.000+0000");
+}
+
 static void late_commits_arrive_once(G_GNUC_UNUSED void **state)
 {
     const Bench *bench = bench_fresh();
@@ -318,6 +330,7 @@ int main(void)
         cmocka_unit_test(columns_are_typed_and_keep_their_digits),
         cmocka_unit_test(later_runs_read_only_changes_by_the_orgs_clock),
         cmocka_unit_test(a_stamp_ahead_of_the_org_does_not_move_the_cursor),
+        cmocka_unit_test(stamps_may_end_in_an_offset),
         cmocka_unit_test(late_commits_arrive_once),
         cmocka_unit_test(deletes_undeletes_and_hard_deletes_arrive),
         cmocka_unit_test(reconcile_finds_what_the_count_hides),
