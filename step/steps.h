@@ -17,7 +17,6 @@ extern const SfStepType sf_salesforce_objects_step;
 extern const SfStepType sf_salesforce_query_step;
 extern const SfStepType sf_salesforce_submit_step;
 extern const SfStepType sf_salesforce_sync_step;
-extern const SfStepType sf_salesforce_submit_step;
 extern const SfStepType sf_select_values_step;
 extern const SfStepType sf_sort_rows_step;
 extern const SfStepType sf_stream_lookup_step;
