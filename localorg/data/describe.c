@@ -203,6 +203,8 @@ static void read_field(Schema *schema, Object *object, const cJSON *json)
 
     if (field.type == TYPE_ID)
         usual = FIELD_READ_ONLY | FIELD_REQUIRED | FIELD_DEFAULTED | FIELD_ID_LOOKUP;
+    if (!field.formula && g_str_equal(field.name, "Name") && !json_flag(json, "createable", true))
+        field.formula = FULL_NAME_FORMULA;
     if (!field.label)
         field.label = field.name;
     field.size = json_int(json, size_name(field_kind(&field)), 0);

@@ -61,7 +61,7 @@ static const Field person[] = {
     {"Salutation", "Salutation", .type = TYPE_PICKLIST, .size = 40,
      .choices = LIST("Mr.", "Ms.", "Mrs.", "Dr.", "Prof."), .compound = "Name"},
     {"Name", "Full Name", .type = TYPE_STRING, .size = 121,
-     .flags = FIELD_REQUIRED | FIELD_READ_ONLY, .formula = "TRIM(FirstName & ' ' & LastName)"},
+     .flags = FIELD_REQUIRED | FIELD_READ_ONLY, .formula = FULL_NAME_FORMULA},
     {"Title", "Title", .type = TYPE_STRING, .size = 128},
     {"Email", "Email", .type = TYPE_EMAIL, .flags = FIELD_ID_LOOKUP},
     {"MobilePhone", "Mobile Phone", .type = TYPE_PHONE},

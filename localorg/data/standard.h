@@ -3,6 +3,9 @@
 
 #include "localorg/data/schema.h"
 
+/* A person's Name behaves as a formula, though describe does not call it one. */
+#define FULL_NAME_FORMULA "TRIM(FirstName & ' ' & LastName)"
+
 void standard_define(Schema *schema);
 
 /* Gives a new custom object, or platform event, the fields that Salesforce adds by itself. */

@@ -4,7 +4,8 @@
 #include "localorg/data/value.h"
 
 enum {
-    MAX_NESTING = 20
+    MAX_NESTING = 20,
+    MAX_DAYS_BACK = 100000
 };
 
 typedef struct {
@@ -89,8 +90,9 @@ static bool write_value(Filter *filter, const Field *field, GError **error)
 }
 
 /* Null is in the list only if the list says so. */
-static bool write_list(Filter *filter, const Term *term, const char *subject, GError **error)
+static bool write_list(Filter *filter, const Term *term, GError **error)
 {
+    g_autofree char *subject = term_comparable_sql(term);
     bool has_null = false;
 
     if (!lexer_expect(filter->lexer, "(", error))
@@ -120,24 +122,61 @@ static bool write_like(Filter *filter, const Term *term, GError **error)
     return true;
 }
 
+/* TODAY, YESTERDAY or LAST_N_DAYS:n, as days counted from today. */
+static bool take_days(Lexer *lexer, gint64 *first, gint64 *last)
+{
+    bool yesterday = lexer_take(lexer, "YESTERDAY");
+
+    *first = *last = -yesterday;
+    if (yesterday || lexer_take(lexer, "TODAY"))
+        return true;
+    if (!lexer_take(lexer, "LAST_N_DAYS") || !lexer_take(lexer, ":") ||
+        !g_ascii_string_to_signed(lexer->text->str, 10, 0, MAX_DAYS_BACK, first, NULL))
+        return false;
+    *first = -*first;
+    lexer_next(lexer);
+    return true;
+}
+
+/* A value counts as -1 before the days, 0 within them and 1 after. */
+static void write_against_days(Filter *filter, const Term *term, const char *relation, gint64 first,
+                               gint64 last)
+{
+    gint64 now = org_now(filter->scope->org);
+
+    g_string_append_printf(filter->sql, "(%s >= '%.10s') - (%s < '%.10s') %s 0", term->sql,
+                           moment_format(now + (last + 1) * DAY_MS, "").text, term->sql,
+                           moment_format(now + first * DAY_MS, "").text, relation);
+}
+
+static bool write_relation(Filter *filter, const Term *term, const char *relation, GError **error)
+{
+    g_autofree char *subject = term_comparable_sql(term);
+    bool is_day = term->field->type == TYPE_DATE || term->field->type == TYPE_DATETIME;
+    gint64 first, last;
+
+    if (is_day && take_days(filter->lexer, &first, &last)) {
+        write_against_days(filter, term, relation, first, last);
+        return true;
+    }
+    g_string_append_printf(filter->sql, "%s %s ", subject, relation);
+    return write_value(filter, term->field, error);
+}
+
 static bool write_test(Filter *filter, const Term *term, GError **error)
 {
-    static const char *const operators[][2] = {
+    static const char *const relations[][2] = {
         {"=", "IS"},  {"!=", "IS NOT"}, {"<>", "IS NOT"}, {"<", "<"},
         {"<=", "<="}, {">", ">"},       {">=", ">="},
     };
-    g_autofree char *subject = term_comparable_sql(term);
 
     if (lexer_take(filter->lexer, "IN"))
-        return write_list(filter, term, subject, error);
+        return write_list(filter, term, error);
     if (lexer_take(filter->lexer, "LIKE"))
         return write_like(filter, term, error);
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
-        if (lexer_take(filter->lexer, operators[i][0])) {
-            g_string_append_printf(filter->sql, "%s %s ", subject, operators[i][1]);
-            return write_value(filter, term->field, error);
-        }
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(relations); i++)
+        if (lexer_take(filter->lexer, relations[i][0]))
+            return write_relation(filter, term, relations[i][1], error);
     return lexer_unexpected(filter->lexer, error);
 }
 
