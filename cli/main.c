@@ -105,13 +105,14 @@ static SfSessionResult run_command(char *const *words, SfGeneralSettings *genera
 static void announce(const SfSessionResult *result, const SfGeneralSettings *general)
 {
     g_autoptr(GString) outcome = g_string_new(""), failure = g_string_new("");
+    bool done = sf_json_integer(result->summary, "exit_status") == SF_EXIT_DONE;
 
     if (general->json)
         sf_print_json(result->summary);
-    else if (!general->quiet)
+    else if (!general->quiet || !done)
         sf_report_outcome(result->summary, result->command, outcome);
     sf_report_error(result->summary, failure);
-    if (result->data_on_stdout || failure->len)
+    if (result->data_on_stdout || general->quiet || failure->len)
         sf_print_notice("%s%s", outcome->str, failure->str);
     else
         sf_print("%s", outcome->str);

@@ -103,13 +103,17 @@ static void json_is_the_stored_summary(G_GNUC_UNUSED void **state)
     assert_contains(outcome.err, "debug: ");
 }
 
-static void quiet_prints_nothing(G_GNUC_UNUSED void **state)
+static void quiet_prints_only_failures(G_GNUC_UNUSED void **state)
 {
     write_file(here.folder, "in.csv", "LastName\nObi\n");
     Outcome outcome = RUN(SFBULK_HERE(CONTACTS, "--quiet"), .more_env = LIST("SF_LOG_LEVEL=warn"));
 
     assert_status(outcome, 0);
     assert_string_equal(format("%s%s", outcome.out, outcome.err), "");
+
+    outcome = SFBULK("insert", "-s", "Contact", "-f", "in.csv", "--set", "Email=x", "--quiet");
+    assert_string_equal(outcome.out, "");
+    assert_contains(outcome.err, "INVALID_EMAIL_ADDRESS");
 }
 
 static void check_sends_nothing(G_GNUC_UNUSED void **state)
@@ -200,7 +204,7 @@ int main(void)
         workplace_test(results_feed_update_and_delete),
         workplace_test(closing_summary_groups_failures),
         workplace_test(json_is_the_stored_summary),
-        workplace_test(quiet_prints_nothing),
+        workplace_test(quiet_prints_only_failures),
         workplace_test(check_sends_nothing),
         workplace_test(check_first_reads_a_pipe_twice),
         workplace_test(a_bundle_is_submitted_once),
