@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "row/id.h"
+#include "row/number.h"
 
 struct SfCellWriter {
     SfType type;
@@ -47,6 +48,9 @@ SfCellWriter *sf_cell_writer_new(const SfField *column, const SfFieldInfo *field
     if (!sf_loose_init(&writer->loose, is_text ? settings->decimal : ".",
                        is_text ? settings->grouping : NULL, settings->timezone, order, error))
         return NULL;
+    const SfField plain = {.type = writer->type};
+    if (settings->unmasked_numbers && sf_type_is_numeric(writer->type))
+        column = &plain;
     if (!is_text && !(writer->converter = sf_converter_new(column, order, error)))
         return NULL;
     return g_steal_pointer(&writer);

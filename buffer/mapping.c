@@ -85,5 +85,9 @@ const SfOption sf_mapping_options[] = {
      .type = SF_OPTION_BOOL,
      .offset = AT(wall_clock_as_utc),
      .help = "Send a typed date's wall-clock time labelled UTC, without milliseconds, as PDI does"},
+    {.name = "unmasked_numbers",
+     .type = SF_OPTION_BOOL,
+     .offset = AT(unmasked_numbers),
+     .help = "Send a typed number with all its digits, whatever its mask would round it to"},
     {0},
 };

@@ -29,6 +29,7 @@ typedef struct {
     /* For text that is bound for a number, date or time field. */
     char *decimal, *grouping, *timezone, *date_order;
     bool wall_clock_as_utc;
+    bool unmasked_numbers;
 } SfMappingSettings;
 
 extern const SfOption sf_mapping_options[];

@@ -27,7 +27,7 @@ const SfOption sf_connection_options[] = {
      AT(fallback_password),
      .secret = true,
      .help = "The password of expect_user, tried if the environment names an app that cannot sign "
-             "in by itself"},
+             "in by itself (SF_FALLBACK_PASSWORD)"},
     {.name = "api_version",
      AT(api_version),
      .value_name = "VERSION",

@@ -140,7 +140,7 @@ static bool may_fall_back(const SfConnectionSettings *settings, const SfConnecti
     g_auto(SfCredentials) fallback = {0};
     SfFlow flow = sf_credentials_choose(settings, &usual, NULL);
 
-    return sf_text(settings->fallback_password).length && sf_text(settings->expect_user).length &&
+    return as_user->credentials.password && sf_text(settings->expect_user).length &&
            (flow == SF_FLOW_NONE || flow == SF_FLOW_CLIENT_CREDENTIALS) &&
            sf_credentials_choose(as_user, &fallback, NULL) == SF_FLOW_PASSWORD;
 }
@@ -155,7 +155,8 @@ SfSession *sf_session_open(const SfConnectionSettings *settings, SfHttp *http,
     if (session)
         return session;
     as_user.credentials.username = settings->expect_user;
-    as_user.credentials.password = settings->fallback_password;
+    as_user.credentials.password =
+        (char *)sf_setting(settings->fallback_password, "SF_FALLBACK_PASSWORD");
     if ((cause->code == SF_ERROR_AUTH || cause->code == SF_ERROR_SETTINGS) &&
         may_fall_back(settings, &as_user))
         return open_session(&as_user, http, context, error);

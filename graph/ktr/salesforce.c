@@ -81,10 +81,11 @@ static void route_results(SfKtrStep *step, const char *id_field)
     static const char *const of_success[] = {"sf__Row", "sf__JobId", "sf__Created", "sf__Id"};
     static const char *const of_failure[] = {"sf__Row", "sf__JobId", "sf__Id", "sf__Error"};
 
-    sf_ktr_put(step->json, "id_output_field", id_field);
-    if (step->targets->len)
+    if (step->targets->len) {
+        sf_ktr_put(step->json, "id_output_field", id_field);
         put_removed(sf_ktr_follow(step, &step->rows, "select_values", "sent"), of_success,
                     G_N_ELEMENTS(of_success) - !!id_field);
+    }
     if (!step->error_target)
         return;
     sf_ktr_put_flag(step->json, "reject_outputs_joined", true);

@@ -36,7 +36,8 @@ static Case others[] = {
      .start = "The quick brown fox jumped over the lazy dog.|The quick brown fox jumped over the "
               "lazy dog.|The quick brown fox jumped over the lazy dog.\n",
      .lines = 10},
-    {"samples/select-values-variants", "Dummy (do nothing)", .start = "1|\n2| 1.00\n", .lines = 451},
+    {"samples/select-values-variants", "Dummy (do nothing)", .start = "1|\n2| 1.00\n",
+     .lines = 451},
     {"samples/stream-lookup", "Dummy (do nothing)", .start = "100|BW|Winter\n", .lines = 10},
     {"samples/text-file-variables", .output = "output/Text Input and Output using Variable.txt",
      "help_category_id;name;parent_category_id;url;flagfield\r\n"

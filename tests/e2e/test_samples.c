@@ -1,0 +1,131 @@
+/* Runs the commands of each sample's README against the stand-in, and checks what they leave. */
+#include "tests/support/org.h"
+#include "tests/support/program.h"
+
+static Org *org;
+
+static const char *field_of(const char *object, const char *key, const char *value,
+                            const char *field)
+{
+    return org_text(org_find(org, object, key, value), field);
+}
+
+static const char *keyed(const char *object, const char *key, const char *field)
+{
+    return field_of(object, "External_Id__c", key, field);
+}
+
+static void check_insert(Outcome run)
+{
+    const char *name = "Harbour Freight Lines";
+
+    assert_int_equal(org_record_count(org, "Account"), 3);
+    assert_string_equal(field_of("Account", "Name", name, "AccountNumber"), "00731");
+    assert_string_equal(field_of("Account", "Name", name, "NumberOfEmployees"), "120");
+    assert_true(g_ascii_strtod(field_of("Account", "Name", name, "AnnualRevenue"), NULL) ==
+                1250000);
+    assert_string_equal(
+        table_cell(read_table(run.folder, "runs/insert/successful.csv"), 0, "sf__Id"),
+        field_of("Account", "Name", name, "Id"));
+}
+
+static void check_update(Outcome run)
+{
+    assert_int_equal(org_record_count(org, "Contact"), 3);
+    assert_string_equal(keyed("Contact", "UPD-1", "Title"), "Head of Purchasing");
+    assert_string_equal(keyed("Contact", "UPD-1", "Phone"), "555-0101");
+    assert_null(keyed("Contact", "UPD-2", "Title"));
+    assert_string_equal(keyed("Contact", "UPD-2", "Phone"), "555-0199");
+    assert_string_equal(keyed("Contact", "UPD-3", "Title"), "Director");
+    assert_contains(run.err, "no such contact: email = nobody@example.com");
+}
+
+static void check_upsert(Outcome run)
+{
+    const Table *tuesday = read_table(run.folder, "runs/upsert-tuesday/successful.csv");
+
+    assert_int_equal(org_record_count(org, "Contact"), 3);
+    assert_string_equal(keyed("Contact", "UPS-1", "Birthdate"), "1985-04-03");
+    assert_string_equal(keyed("Contact", "UPS-2", "LastName"), "Bodø-Reyes");
+    assert_string_equal(table_column(tuesday, "sf__Created"), "false,true");
+}
+
+static void check_delete(Outcome run)
+{
+    assert_int_equal(org_record_count(org, "Lead"), 1);
+    assert_string_equal(keyed("Lead", "DEL-2", "Rating"), "Hot");
+    assert_string_equal(
+        table_column(read_table(run.folder, "runs/delete/successful.csv"), "LastName"),
+        "Haddad,Quispe");
+}
+
+static void check_dry_run(Outcome run)
+{
+    assert_int_equal(cJSON_GetArraySize(org_jobs(org)), 0);
+    assert_contains(run.out, "Name,CloseDate,Amount,StageName\n"
+                             "Fleet renewal,2027-03-31,12500.00,Prospecting\n"
+                             "Spare parts,2027-04-15,980.50,Prospecting\n"
+                             "Name,CloseDate,Amount,StageName\n"
+                             "Training,2027-05-02,3000.00,Prospecting\n");
+}
+
+static void check_family(Outcome run)
+{
+    const Table *rejects = read_table(run.folder, "runs/family/rejects.csv");
+
+    assert_int_equal(org_record_count(org, "Contact"), 2);
+    assert_string_equal(field_of("Contact", "LastName", "Duarte", "AccountId"),
+                        field_of("Account", "Name", "Alder Instruments", "Id"));
+    assert_string_equal(field_of("Contact", "LastName", "Mensah", "AccountId"),
+                        field_of("Account", "Name", "Birch Logistics", "Id"));
+    assert_string_equal(table_column(rejects, "given"), "Lena,Ravi");
+    assert_contains(table_cell(rejects, 0, "cause"), "no row of \"accounts\"");
+    assert_contains(table_cell(rejects, 1, "cause"), "REQUIRED_FIELD_MISSING");
+}
+
+static void check_injection(Outcome run)
+{
+    assert_string_equal(keyed("Contact", "INJ-C2", "AccountId"), keyed("Account", "INJ-A2", "Id"));
+    assert_string_equal(keyed("Opportunity", "INJ-O1", "AccountId"),
+                        keyed("Account", "INJ-A1", "Id"));
+    assert_string_equal(keyed("Opportunity", "INJ-O1", "CloseDate"), "2027-06-30");
+    assert_int_equal(
+        sf_json_integer(read_summary(format("%s/runs/injection", run.folder)), "successful"), 5);
+}
+
+typedef struct {
+    const char *name;
+    void (*check)(Outcome run);
+} Sample;
+
+static Sample samples[] = {
+    {"insert", check_insert},       {"update", check_update},
+    {"upsert", check_upsert},       {"delete", check_delete},
+    {"dry-run", check_dry_run},     {"parents-and-children", check_family},
+    {"injection", check_injection},
+};
+
+static void check_sample(void **state)
+{
+    const Sample *sample = *state;
+    const char *readme = read_file("samples", format("%s/README.md", sample->name));
+    g_auto(GStrv) parts = g_regex_split_simple("^```(?:sh)?\n", readme, G_REGEX_MULTILINE, 0);
+    const char *folder = scratch_folder();
+    g_autofree char *source = g_canonicalize_filename("samples", NULL);
+
+    org_reset(org);
+    assert_status(RUN(.program = "cp", .args = LIST("-R", source, folder)), 0);
+    Outcome run = RUN(.program = "sh", .args = LIST("-ec", parts[1]), .folder = folder,
+                      .env = org_environment(org, ORG_CLIENT_CREDENTIALS),
+                      .more_env = LIST(format("PATH=%s:%s", built_path("."), g_getenv("PATH"))));
+    assert_status(run, 0);
+    sample->check(run);
+}
+
+int main(void)
+{
+    org = org_start(NULL);
+    int failures = RUN_CASES(samples, check_sample);
+    org_stop(org);
+    return failures;
+}
