@@ -112,6 +112,7 @@ bool sf_refusal_explain(const SfReply *reply, GError **error)
         return sf_fail(error, SF_ERROR_ORG,
                        "the request is too large for the org or a proxy (HTTP %d)", status);
     return sf_fail(error, json && !sf_status_is_passing(status) ? SF_ERROR_ORG : SF_ERROR_NETWORK,
-                   "HTTP %d came without Salesforce's usual explanation, perhaps from a proxy",
-                   status);
+                   "HTTP %d came without Salesforce's usual explanation, perhaps from a proxy%s",
+                   status,
+                   status == 403 ? " or for want of a client certificate (--client-cert)" : "");
 }

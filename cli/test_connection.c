@@ -2,10 +2,20 @@
 
 #include "cli/commands.h"
 #include "cli/connect.h"
+#include "cli/terminal.h"
 
-static const struct {
+typedef struct {
     const char *key, *label;
-} allowances[] = {
+} Line;
+
+static const Line identity[] = {
+    {"id", "Org"},
+    {"user", "User"},
+    {"instance_url", "Address"},
+    {"api_version", "API version"},
+};
+
+static const Line allowances[] = {
     {"DailyApiRequests", "API requests"},
     {"DailyBulkApiBatches", "Bulk batches"},
     {"DailyBulkV2QueryJobs", "Bulk query jobs"},
@@ -41,22 +51,34 @@ static bool check_version(SfOrg *org, GError **error)
                               sf_org_api_version(org), newest);
 }
 
-/* A token alone proves little: the user may have no API access, or the org no such version. */
+/* A server that named the user but lacks this resource may still take jobs: other stand-ins do. */
+static bool list_jobs(SfOrg *org, GError **error)
+{
+    g_auto(SfReply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(cJSON) jobs =
+        sf_org_json(org, &(SfOrgRequest){.path = "jobs/ingest", .once = true}, &reply, &cause);
+    bool absent = reply.status == 404 || reply.status == 405 || reply.status == 501;
+
+    if (jobs)
+        return true;
+    if (!absent || (cause->code == SF_ERROR_NETWORK && !*sf_org_user(org)))
+        return sf_fail(error, cause->code, "%s does not serve the Bulk API: %s",
+                       sf_org_instance_url(org), cause->message);
+    sf_log(sf_org_context(org), SF_LOG_WARNING, "the org shows neither its limits nor its jobs");
+    return check_version(org, error);
+}
+
+/* A token alone proves little: the user may have no API access, or the org no such version.
+ * Reading the limits takes a permission that a loading user need not have. */
 static bool try_the_api(SfOrg *org, cJSON *summary, GError **error)
 {
-    g_autoptr(cJSON) limits = NULL, jobs = NULL;
+    g_autoptr(cJSON) limits = NULL;
 
     if (!sf_org_probe(org, "limits", true, &limits, error))
         return false;
     note_allowances(summary, limits);
-    /* Reading the limits takes a permission that a loading user need not have. */
-    if (!limits && !sf_org_probe(org, "jobs/ingest", true, &jobs, error))
-        return false;
-    if (limits || jobs)
-        return true;
-    sf_log(sf_org_context(org), SF_LOG_WARNING,
-           "the org shows this user neither its limits nor its Bulk API jobs");
-    return check_version(org, error);
+    return limits || list_jobs(org, error);
 }
 
 static bool run(SfInvocation *invocation, GError **error)
@@ -69,15 +91,19 @@ static bool run(SfInvocation *invocation, GError **error)
 static void report(const cJSON *summary, GString *text)
 {
     const cJSON *limits = cJSON_GetObjectItem(summary, "limits");
+    const cJSON *org = cJSON_GetObjectItem(summary, "org");
 
     if (sf_json_string(summary, "error"))
         return;
-    g_string_append_printf(text, "The connection works, with API version %s.\n",
-                           sf_json_string(cJSON_GetObjectItem(summary, "org"), "api_version"));
+    g_string_append(text, "The connection works.\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(identity); i++) {
+        g_autofree char *value = sf_one_line(sf_json_string(org, identity[i].key));
+        g_string_append_printf(text, "%-17s%s\n", identity[i].label, *value ? value : "(not told)");
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(allowances); i++) {
         const cJSON *limit = cJSON_GetObjectItem(limits, allowances[i].key);
         if (limit)
-            g_string_append_printf(text, "%s left today: %" PRId64 " of %" PRId64 "\n",
+            g_string_append_printf(text, "%-17s%" PRId64 " of %" PRId64 " left\n",
                                    allowances[i].label, sf_json_integer(limit, "Remaining"),
                                    sf_json_integer(limit, "Max"));
     }

@@ -34,6 +34,9 @@ static const struct {
                  "sandbox to https://test.salesforce.com"},
     {"assertion", "check that SF_JWT_KEY_FILE is the key of the app's certificate, that "
                   "SF_USERNAME is right, and that this machine's clock is"},
+    {"mutual_authentication", "set client_cert (--client-cert) to a certificate that the org "
+                              "trusts, with its chain, and use port 8443 of its My Domain"},
+    {"not_found", "check the path of the login URL (SF_LOGIN_URL); the host alone is enough"},
     {"ip restricted", "allow this machine's address in the user's profile, or relax the app's IP "
                       "restrictions"},
     {"inactive", "the user or the org is deactivated, frozen or locked: ask its administrator"},
@@ -145,6 +148,8 @@ static bool read_reply(const SfReply *reply, const char *url, SfToken *token, GE
     g_autoptr(cJSON) json = sf_json_parse(sf_reply_text(reply), NULL);
     const char *code = sf_json_string(json, "error");
     const char *description = sf_json_string(json, "error_description");
+    /* A refusal ahead of the sign-in itself comes in the form of the data API's. */
+    const cJSON *listed = cJSON_IsArray(json) ? json->child : NULL;
 
     if (sf_status_is_success(reply->status))
         return read_token(json, url, token, error);
@@ -152,9 +157,13 @@ static bool read_reply(const SfReply *reply, const char *url, SfToken *token, GE
         return sf_fail(error, SF_ERROR_NETWORK, "%s answered HTTP %d", url, reply->status);
     if (code)
         return sf_oauth_refuse(code, description, error);
+    if (sf_json_string(listed, "errorCode"))
+        return sf_oauth_refuse(sf_json_string(listed, "errorCode"),
+                               sf_json_string(listed, "message"), error);
     return sf_fail(error, SF_ERROR_AUTH,
                    "%s answered HTTP %d, and not as Salesforce's sign-in does: check the login URL "
-                   "(SF_LOGIN_URL), and the user and password of any proxy",
+                   "(SF_LOGIN_URL), any proxy's password, and whether the server wants a client "
+                   "certificate (--client-cert)",
                    url, reply->status);
 }
 
