@@ -21,8 +21,10 @@ static const cJSON *sync_and_compare(const Bench *bench, const char *object)
 
 static const char *add_stamped(const Bench *bench, const char *stamp)
 {
-    return org_insert(bench->org, "Account",
-                      format("{\"Name\":\"x\",\"SystemModstamp\":\"%s\"}", stamp));
+    return org_insert(
+        bench->org, "Account",
+        format("{\"Name\":\"x\",\"SystemModstamp\":\"%s\",\"LastModifiedDate\":\"%s\"}", stamp,
+               stamp));
 }
 
 static void columns_are_typed_and_keep_their_digits(G_GNUC_UNUSED void **state)
@@ -152,7 +154,9 @@ static void define_size(const Bench *bench, const char *id, const char *type, co
         bench->org,
         format("{\"name\":\"Account\",\"fields\":[{\"name\":\"Size__c\",\"type\":\"%s\"}]}", type));
     org_update(bench->org, id,
-               format("{\"Size__c\":\"%s\",\"SystemModstamp\":\"2020-01-01T00:00:00Z\"}", value));
+               format("{\"Size__c\":\"%s\",\"SystemModstamp\":\"2020-01-01T00:00:00Z\","
+                      "\"LastModifiedDate\":\"2020-01-01T00:00:00Z\"}",
+                      value));
 }
 
 static void fields_come_go_and_change_type(G_GNUC_UNUSED void **state)
