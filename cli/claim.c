@@ -10,7 +10,7 @@
 
 #define READ_BYTES 65536
 
-/* Whatever keeps a run from having its folder, nothing has been sent. */
+/* A folder that cannot be used is a fault of the command, unlike a disk that is full. */
 static bool refuse(GError **error)
 {
     (*error)->code = SF_ERROR_SETTINGS;
@@ -130,7 +130,7 @@ bool sf_claim_renew(SfClaim *claim, const SfArguments *arguments, const SfInvoca
         remove_spools(claim, folder->earlier);
     }
     if (!sf_record_save(record, folder->path, error))
-        return refuse(error);
+        return access(folder->path, W_OK) != 0 && refuse(error);
     claim->record = g_steal_pointer(&record);
     return true;
 }
@@ -139,13 +139,15 @@ bool sf_claim_take(SfClaim *claim, const char *out, const SfArguments *arguments
                    const SfInvocation *invocation, GError **error)
 {
     if (out) {
-        claim->folder = sf_folder_make(out, error) ? sf_run_folder_open(out, error) : NULL;
+        if (!sf_folder_make(out, error))
+            return refuse(error);
+        claim->folder = sf_run_folder_open(out, error);
     } else {
         g_autoptr(SfRecord) record = sf_record_new(arguments, invocation);
         claim->folder = sf_run_folder_new_dated(record, error);
     }
     if (!claim->folder)
-        return refuse(error);
+        return false;
     claim->run->folder = claim->folder->path;
     return sf_claim_renew(claim, arguments, invocation, error);
 }
@@ -156,7 +158,7 @@ bool sf_claim_reopen(SfClaim *claim, const char *path, GError **error)
 
     claim->folder = sf_run_folder_open(absolute, error);
     if (!claim->folder)
-        return refuse(error);
+        return false;
     if (!claim->folder->earlier)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "%s is not a run folder: it has no run.json. Name the folder that the run "
@@ -271,7 +273,8 @@ cJSON *sf_claim_conclude(SfClaim *claim, const SfCommand *command, const GError 
         return sf_summary_new(command, claim->run, cause);
     }
     SfRecord *record = claim->record && !claim->without_input ? claim->record : folder->earlier;
-    return conclude_attempt(claim, record, command, cause);
+    return record ? conclude_attempt(claim, record, command, cause)
+                  : sf_summary_new(command, claim->run, cause);
 }
 
 void sf_claim_clear(SfClaim *claim)

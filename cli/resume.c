@@ -96,7 +96,8 @@ const SfCommand sf_resume_command = {
     .summary = "Carry on a run that stopped",
     .description = "Runs the command that the run folder records, from the folder where it "
                    "started. Jobs that are running are taken up again, and only rows that were "
-                   "never sent are sent. Flags given here replace the recorded ones. For a "
+                   "never sent are sent. Flags given here replace the recorded ones, but not what "
+                   "a transformation sets itself. For a "
                    "finished run it shows the stored summary.",
     .example = "sfbulk resume runs/contacts --max-errors 500",
     .operand = "DIR",

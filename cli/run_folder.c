@@ -161,20 +161,19 @@ static SfRunFolder *add_dated(const SfRecord *record, GError **error)
 /* Two commands that start together take turns, so that the second sees the first. */
 static int lock_runs_folder(GError **error)
 {
-    while (sf_folder_make(RUNS_FOLDER, error)) {
+    while (g_mkdir_with_parents(RUNS_FOLDER, 0700) == 0) {
         int descriptor = sf_folder_lock(RUNS_FOLDER, LOCK_EX);
         struct stat status;
-        if (descriptor < 0 && errno != ENOENT) {
-            sf_fail_errno(error, SF_ERROR_SETTINGS, "cannot open %s", RUNS_FOLDER);
+        if (descriptor < 0 && errno != ENOENT)
             break;
-        }
         if (descriptor < 0)
             continue;
         if (fstat(descriptor, &status) != 0 || status.st_nlink > 0)
             return descriptor;
         close(descriptor); /* the process before us removed it */
     }
-    sf_fail_within(error, "name a run folder with --out: ");
+    sf_fail_errno(error, SF_ERROR_SETTINGS, "name a run folder with --out: cannot use %s",
+                  RUNS_FOLDER);
     return -1;
 }
 

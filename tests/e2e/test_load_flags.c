@@ -171,7 +171,7 @@ static void a_slow_run_shows_plain_progress(G_GNUC_UNUSED void **state)
 
 static void a_terminal_shows_a_bar(G_GNUC_UNUSED void **state)
 {
-    const char *command = format("%s insert -s Contact -f in.csv", built_path("sfbulk"));
+    const char *command = format("'%s' insert -s Contact -f in.csv", built_path("sfbulk"));
 
     write_file(here.folder, "in.csv", "LastName\nObi\n");
     org_set(here.org, "--hold-jobs", NULL);

@@ -134,6 +134,21 @@ static void a_run_that_sent_nothing_leaves_nothing(G_GNUC_UNUSED void **state)
     assert_false(exists_here("sfbulk-runs"));
 }
 
+static void a_full_disk_stops_a_run(G_GNUC_UNUSED void **state)
+{
+    /* The limit is for files, so the program's words leave through a pipe. */
+    const char *script = "(ulimit -f 0; \"$0\" \"$@\"; echo status $?) 2>&1 | cat";
+
+    write_file(here.folder, "in.csv", ROWS);
+    for (const char *const *flag = LIST("--quiet", "--out=run"); *flag; flag++)
+        assert_contains(
+            RUN(SFBULK_HERE("-c", script, built_path("sfbulk"), LOAD, *flag), .program = "sh").out,
+            "File too large\nstatus 3");
+    assert_false(exists_here("sfbulk-runs"));
+    assert_status(SFBULK(LOAD, "--out", "run"), 0);
+    assert_loaded_once(path_here("run"));
+}
+
 static void a_second_process_is_refused(G_GNUC_UNUSED void **state)
 {
     Program *first = start_held((Launch){SFBULK_HERE(LOAD, "--out", "run")});
@@ -351,6 +366,7 @@ int main(void)
         workplace_test(forgetting_out_never_doubles_a_load),
         workplace_test(other_work_is_not_held_up),
         workplace_test(a_run_that_sent_nothing_leaves_nothing),
+        workplace_test(a_full_disk_stops_a_run),
         workplace_test(a_second_process_is_refused),
         workplace_test(a_refused_rerun_changes_nothing),
         workplace_test(a_mistake_does_not_bind_the_folder),
