@@ -14,6 +14,7 @@ typedef struct {
     char *url, *text;
     SfReply own_reply, *reply;
     bool wants_json;
+    bool renewal_failed; /* it had retries of its own */
     cJSON *json;
 } Call;
 
@@ -113,7 +114,8 @@ static bool attempt(Call *call, GError **error)
             sf_error_hide(error, token);
             return ok;
         }
-        if (!sf_session_renew(link->session, context, token, error))
+        call->renewal_failed = !sf_session_renew(link->session, context, token, error);
+        if (call->renewal_failed)
             return false;
     }
 }
@@ -128,7 +130,7 @@ static bool run(Call *call, const SfOrgRequest *request, GError **error)
     do {
         if (attempt(call, &cause))
             return true;
-    } while (!request->once && sf_backoff_retry(&backoff, &cause));
+    } while (!request->once && !call->renewal_failed && sf_backoff_retry(&backoff, &cause));
     g_propagate_error(error, cause);
     return false;
 }

@@ -60,6 +60,8 @@ static Case cases[] = {
      LIST(
          REFUSAL(401, "INVALID_SESSION_ID", "This session is not valid for use with the REST API")),
      "GET", SF_ERROR_AUTH, "\"api\" OAuth scope"},
+    {"the retries of a renewal are not multiplied", GET, LIST(EXPIRED, "503", "503", "503", JOB),
+     "GET POST POST POST", SF_ERROR_NETWORK, "oauth2/token"},
     {"a renewal must reach the same org", GET,
      LIST(EXPIRED, "200\n\n{\"access_token\":\"x\",\"instance_url\":\"$URL\","
                    "\"id\":\"$URL/id/00D000000000002EAA/005000000000001AAA\"}"),
