@@ -30,12 +30,25 @@ cJSON *sf_json_parse(SfText text, GError **error)
     return NULL;
 }
 
+/* cJSON would silently end the string there. */
+static bool has_escaped_nul(const char *json)
+{
+    for (; (json = strchr(json, '\\')) && json[1]; json += 2)
+        if (strncmp(json + 1, "u0000", 5) == 0)
+            return true;
+    return false;
+}
+
 cJSON *sf_json_load(const char *path, GError **error)
 {
     g_autoptr(GString) content = sf_file_load(path, LARGEST_FILE_MB, error);
 
     if (!content)
         return NULL;
+    if (has_escaped_nul(content->str)) {
+        sf_fail(error, SF_ERROR_INPUT, "%s: a text cannot hold the character \\u0000", path);
+        return NULL;
+    }
     cJSON *json = sf_json_parse((SfText){content->str, content->len}, error);
     if (!json)
         sf_fail_within(error, "%s: ", path);

@@ -17,6 +17,12 @@ static inline SfText sf_text(const char *string)
     return (SfText){string, string ? strlen(string) : 0};
 }
 
+/* Whether an optional text, such as an option's, is neither NULL nor empty. */
+static inline bool sf_is_given(const char *string)
+{
+    return string && *string;
+}
+
 static inline bool sf_text_equal(SfText a, SfText b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

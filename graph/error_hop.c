@@ -12,14 +12,9 @@ struct SfErrorHop {
     SfValue *values;
 };
 
-static bool is_named(const char *column)
-{
-    return column && *column;
-}
-
 static bool add_column(SfSchema *schema, char *name, SfType type, GError **error)
 {
-    return !is_named(name) || sf_schema_add_new(schema, &(SfField){name, .type = type}, error);
+    return !sf_is_given(name) || sf_schema_add_new(schema, &(SfField){name, .type = type}, error);
 }
 
 SfErrorHop *sf_error_hop_new(const SfHop *hop, const SfSchema *schema, GError **error)
@@ -70,13 +65,13 @@ SfRow sf_error_hop_row(SfErrorHop *error_hop, const SfRow *row)
         else
             *next++ = value->state == SF_VALUE_UNREADABLE ? (SfValue){0} : *value;
     }
-    if (is_named(hop->count_field))
+    if (sf_is_given(hop->count_field))
         *next++ = sf_value_integer(MAX(unreadable, 1));
-    if (is_named(hop->description_field))
+    if (sf_is_given(hop->description_field))
         *next++ = text_or_null(sf_text(row->fault->message));
-    if (is_named(hop->column_field))
+    if (sf_is_given(hop->column_field))
         *next++ = text_or_null(sf_text(row->fault->column));
-    if (is_named(hop->code_field))
+    if (sf_is_given(hop->code_field))
         *next = text_or_null(sf_text(row->fault->code));
     return (SfRow){.values = error_hop->values};
 }

@@ -160,6 +160,7 @@ static bool read_document(SfTransformation *transformation, const cJSON *documen
         !check_list(steps, SF_MOST_STEPS, error) || !check_list(hops, SF_MOST_HOPS, error) ||
         !read_parameters(&expansion, parameters, error))
         return false;
+    transformation->defaults = cJSON_Duplicate(parameters, true);
     if (cJSON_GetArraySize(steps) == 0)
         return sf_fail(error, SF_ERROR_SETTINGS, "it has no \"steps\"");
     cJSON_ArrayForEach (entry, steps)

@@ -7,29 +7,12 @@ typedef struct {
     const char *folder;
 } Printer;
 
-/* A secret that was written out gives way to the variable that usually holds it. */
-static void conceal(const SfOption *option, cJSON *value)
-{
-    const char *text = cJSON_GetStringValue(value);
-
-    if (text && (!*text || sf_is_only_references(text)))
-        return;
-    /* A run needs no fallback, so it must not need a variable for one. */
-    if (strcmp(option->name, "fallback_password") == 0) {
-        sf_set_json_text(value, "");
-        return;
-    }
-    g_autofree char *name = g_ascii_strup(option->name, -1);
-    g_autofree char *reference = g_strdup_printf("${SF_%s}", name);
-    sf_set_json_text(value, reference);
-}
-
 static bool settle_value(const SfOption *option, cJSON *value, void *data, GError **error)
 {
     Printer *printer = data;
 
     if (option->secret)
-        conceal(option, value);
+        sf_conceal(option->name, value);
     if (option->secret || !cJSON_IsString(value))
         return true;
     g_autofree char *text = sf_expand(&printer->expansion, value->valuestring, error);

@@ -135,6 +135,7 @@ SfTransformation *sf_transformation_copy(const SfTransformation *transformation)
 
     copy->path = g_strdup(transformation->path);
     copy->folder = g_strdup(transformation->folder);
+    copy->defaults = cJSON_Duplicate(transformation->defaults, true);
     sf_transformation_set_variables(copy, transformation->variables);
     for (size_t i = 0; i < transformation->steps->len; i++) {
         const SfStepSpec *step = transformation->steps->pdata[i];
@@ -182,6 +183,13 @@ void sf_transformation_list_secret_variables(const SfTransformation *transformat
             sf_visit_options(step->type->options, step->options, add_secret_references, names,
                              NULL);
     }
+    /* Backwards, since a default can use only those before it. */
+    for (int i = cJSON_GetArraySize(transformation->defaults); i-- > 0;) {
+        const cJSON *parameter = cJSON_GetArrayItem(transformation->defaults, i);
+        if (cJSON_IsString(parameter) &&
+            g_ptr_array_find_with_equal_func(names, parameter->string, g_str_equal, NULL))
+            sf_list_references(parameter->valuestring, names);
+    }
 }
 
 SfStepSpec *sf_transformation_find(const SfTransformation *transformation, const char *name,
@@ -226,6 +234,7 @@ void sf_transformation_free(SfTransformation *transformation)
     g_ptr_array_unref(transformation->hops);
     g_ptr_array_unref(transformation->steps);
     g_hash_table_unref(transformation->variables);
+    cJSON_Delete(transformation->defaults);
     g_free(transformation->folder);
     g_free(transformation->path);
     g_free(transformation->name);

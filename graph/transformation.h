@@ -41,6 +41,7 @@ typedef struct {
     char *path;            /* its file, which messages name; NULL when it was built in code */
     char *folder;          /* absolute: where relative paths start. NULL leaves them as they are. */
     GHashTable *variables; /* the parameters given, and the defaults of the others */
+    cJSON *defaults;       /* its file's "parameters", as written; may be NULL */
     GPtrArray *steps;      /* of SfStepSpec */
     GPtrArray *hops;       /* of SfHop */
     /* The variables that its JSON file declares or uses, ending with NULL. NULL if not known. */
@@ -80,7 +81,8 @@ bool sf_transformation_check_parameters(const SfTransformation *transformation,
 /* Copies each of `variables`, which maps names to values. */
 void sf_transformation_set_variables(SfTransformation *transformation, GHashTable *variables);
 
-/* Adds to `names` a copy of the name of each variable that a secret option uses. */
+/* Adds to `names` a copy of the name of each variable that a secret option uses, and of those
+ * that the defaults of any of `names` use. */
 void sf_transformation_list_secret_variables(const SfTransformation *transformation,
                                              GPtrArray *names);
 

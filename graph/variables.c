@@ -30,6 +30,15 @@ static SfText next_piece(const char **text, bool *is_name)
     return (SfText){start, (size_t)(*text - start)};
 }
 
+static bool is_only_references(const char *text)
+{
+    bool is_name = *text;
+
+    while (*text && is_name)
+        next_piece(&text, &is_name);
+    return is_name;
+}
+
 static bool insert_variable(SfExpansion *expansion, SfText reference, GString *out, GError **error)
 {
     g_autofree char *name = sf_text_dup(reference);
@@ -73,7 +82,7 @@ static bool expand_value(const SfOption *option, cJSON *value, void *expansion, 
     if (!cJSON_IsString(value))
         return true;
     /* What looks like a variable inside a password may be a part of the password. */
-    bool discreet = option->secret && !sf_is_only_references(value->valuestring);
+    bool discreet = option->secret && !is_only_references(value->valuestring);
     g_autofree char *expanded = sf_expand(expansion, value->valuestring, discreet ? NULL : error);
 
     if (!expanded && discreet)
@@ -111,13 +120,15 @@ void sf_escape_json(cJSON *json)
         sf_escape_json(child);
 }
 
-bool sf_is_only_references(const char *text)
+void sf_conceal(const char *option, cJSON *value)
 {
-    bool is_name = *text;
+    const char *text = cJSON_GetStringValue(value);
 
-    while (*text && is_name)
-        next_piece(&text, &is_name);
-    return is_name;
+    if (text && (!*text || is_only_references(text)))
+        return;
+    g_autofree char *name = g_strdelimit(g_ascii_strup(option, -1), "-", '_');
+    g_autofree char *reference = g_strdup_printf("${SF_%s}", name);
+    sf_set_json_text(value, reference);
 }
 
 void sf_list_references(const char *text, GPtrArray *names)

@@ -196,12 +196,11 @@ char *sf_entry_file(const SfEntries *entries, size_t entry, const char *folder)
 static bool emit_entry(const SfEntries *entries, size_t entry, const char *folder, GError **error)
 {
     g_autoptr(SfTransformation) filled = entries->fill(entries->scope.data, entry, error);
-    g_autoptr(cJSON) document = filled ? sf_template_document(filled, error) : NULL;
 
-    if (!document || !folder)
-        return document != NULL;
+    if (!filled || !folder)
+        return filled && sf_template_validate(filled, error);
     g_autofree char *path = sf_entry_file(entries, entry, folder);
-    return sf_json_save(path, document, error);
+    return sf_template_save(filled, path, error);
 }
 
 bool sf_entries_emit(const SfEntries *entries, const char *folder, GError **error)

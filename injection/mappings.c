@@ -76,7 +76,7 @@ static bool find_source(const SfStepHost *host, const char *name, const char **f
 
     for (; count < host->input_count && host->inputs[count].side; count++)
         names[count] = host->inputs[count].from;
-    *from = sf_text(name).length ? name : count == 1 ? names[0] : NULL;
+    *from = sf_is_given(name) ? name : count == 1 ? names[0] : NULL;
     if (!*from)
         return sf_fail(
             error, SF_ERROR_SETTINGS,
@@ -111,7 +111,7 @@ static bool open_target(SfMappings *self, size_t index, const SfKeyMapping *mapp
 {
     const SfStepSpec *step = sf_transformation_find(self->template, mapping->target_step, error);
     Target *target = &self->targets[index];
-    bool from_rows = sf_text(mapping->source_field).length > 0;
+    bool from_rows = sf_is_given(mapping->source_field);
 
     target->mapping = mapping;
     if (!step)
@@ -157,7 +157,7 @@ SfMappings *sf_mappings_new(const GPtrArray *list, const char *group_by,
 
     self->template = template;
     self->host = host;
-    self->group_by = sf_text(group_by).length ? group_by : NULL;
+    self->group_by = sf_is_given(group_by) ? group_by : NULL;
     self->target_count = list->len;
     self->targets = g_new0(Target, list->len);
     self->inputs = g_new0(Input, host->input_count);

@@ -63,11 +63,6 @@ static const SfOption metadata_injection_options[] = {
     {0},
 };
 
-static bool is_set(const char *text)
-{
-    return text && *text;
-}
-
 static bool metadata_injection_is_side_input(SfStep *step, const char *from)
 {
     const MetadataInjection *self = sf_step_state(step);
@@ -86,12 +81,12 @@ static SfTransformation *fill_with_streams(void *state, size_t entry, GError **e
 {
     const MetadataInjection *self = state;
     g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, entry, error);
-    const char *output = is_set(self->source_output) ? self->source_output : NULL;
+    const char *output = sf_is_given(self->source_output) ? self->source_output : NULL;
 
     if (!filled ||
-        (is_set(self->stream_target_step) &&
+        (sf_is_given(self->stream_target_step) &&
          !sf_streams_add_input(filled, self->stream_target_step, error)) ||
-        (is_set(self->source_step) &&
+        (sf_is_given(self->source_step) &&
          !sf_streams_add_output(filled, self->source_step, output, error)))
         return NULL;
     return g_steal_pointer(&filled);
@@ -113,10 +108,10 @@ static SfEntries entries_of(SfStep *step)
 
 static bool check_streaming(const MetadataInjection *self, GError **error)
 {
-    if (is_set(self->stream_source_step) != is_set(self->stream_target_step))
+    if (sf_is_given(self->stream_source_step) != sf_is_given(self->stream_target_step))
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "stream_source_step and stream_target_step are needed together");
-    if (is_set(self->stream_source_step) && !self->streams.input)
+    if (sf_is_given(self->stream_source_step) && !self->streams.input)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "stream_source_step: no hop leads from \"%s\" to this step",
                        self->stream_source_step);
@@ -140,7 +135,7 @@ static bool find_output(SfStep *step, GError **error)
     MetadataInjection *self = sf_step_state(step);
     const SfStepHost *host = sf_step_host(step);
     bool awaits_rows = host->input_count > 0 && host->inputs[0].side;
-    bool gives_rows = is_set(self->source_step) && !self->no_execution;
+    bool gives_rows = sf_is_given(self->source_step) && !self->no_execution;
 
     if (self->source_output_fields->len > 0 || !gives_rows)
         self->streams.output = sf_schema_new();
@@ -189,13 +184,12 @@ static bool metadata_injection_push(SfStep *step, size_t input, const SfBatch *b
 static bool save_target(const MetadataInjection *self, SfEntries entries, GError **error)
 {
     entries.fill = fill_template;
-    if (is_set(self->group_by))
+    if (sf_is_given(self->group_by))
         return sf_entries_emit(&entries, self->target_file, error);
     if (sf_is_ktr(self->target_file))
         return sf_mappings_save_ktr(self->mappings, self->target_file, error);
     g_autoptr(SfTransformation) filled = sf_mappings_fill(self->mappings, 0, error);
-    g_autoptr(cJSON) document = filled ? sf_transformation_to_json(filled, error) : NULL;
-    return document && sf_json_save(self->target_file, document, error);
+    return filled && sf_template_save(filled, self->target_file, error);
 }
 
 static bool metadata_injection_finish(SfStep *step, GError **error)
@@ -204,7 +198,7 @@ static bool metadata_injection_finish(SfStep *step, GError **error)
     SfRun *run = sf_step_host(step)->run;
     SfEntries entries = entries_of(step);
 
-    if (is_set(self->target_file) && !save_target(self, entries, error))
+    if (sf_is_given(self->target_file) && !save_target(self, entries, error))
         return sf_fail_within(error, "target_file: ");
     if (self->no_execution)
         return true;

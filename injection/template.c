@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "graph/variables.h"
 #include "injection/keys.h"
 #include "injection/registry.h"
 
@@ -35,14 +36,39 @@ static bool check_inclusion(const char *path, const SfScope *scope, Walk *walk, 
     return true;
 }
 
+/* The constant of a mapping whose key is a secret option of any step; otherwise NULL. */
+static cJSON *secret_constant(const cJSON *mapping)
+{
+    const char *key = cJSON_GetStringValue(cJSON_GetObjectItem(mapping, "key"));
+    cJSON *value = cJSON_GetObjectItem(mapping, "value");
+    SfOption option;
+
+    for (const SfStepType *const *type = sf_step_registry; key && value && *type; type++)
+        if (sf_option_find((*type)->options, key, &option, NULL) && option.secret)
+            return value;
+    return NULL;
+}
+
+static void list_secret_variables(const SfTransformation *transformation, GPtrArray *names)
+{
+    const cJSON *mapping;
+
+    for (size_t i = 0; i < transformation->steps->len; i++) {
+        const SfStepSpec *step = transformation->steps->pdata[i];
+        cJSON_ArrayForEach (mapping, cJSON_GetObjectItem(step->options, "mappings")) {
+            const char *text = cJSON_GetStringValue(secret_constant(mapping));
+            sf_list_references(text ? text : "", names);
+        }
+    }
+    sf_transformation_list_secret_variables(transformation, names);
+}
+
 /* A template that cannot be loaded is passed over: its name may yet be injected, and otherwise its
  * own step refuses it. */
 static bool walk_templates(const SfScope *scope, Walk *walk, GError **error)
 {
     const SfTransformation *outer = scope->transformation;
 
-    if (walk->secret_variables)
-        sf_transformation_list_secret_variables(outer, walk->secret_variables);
     for (size_t i = 0; i < outer->steps->len; i++) {
         const SfStepSpec *step = outer->steps->pdata[i];
         g_autofree char *path = step->type->nests ? sf_option_value(outer, step, "template") : NULL;
@@ -55,6 +81,8 @@ static bool walk_templates(const SfScope *scope, Walk *walk, GError **error)
         if (inner && !walk_templates(&(SfScope){inner, .parent = scope}, walk, error))
             return false;
     }
+    if (walk->secret_variables)
+        list_secret_variables(outer, walk->secret_variables);
     return true;
 }
 
@@ -77,18 +105,30 @@ void sf_list_secret_variables(const SfTransformation *transformation, GPtrArray 
                    NULL);
 }
 
-cJSON *sf_template_document(const SfTransformation *filled, GError **error)
+bool sf_template_validate(const SfTransformation *filled, GError **error)
 {
-    g_autoptr(SfTransformation) trial = sf_transformation_copy(filled);
-    g_autoptr(GPtrArray) secrets = g_ptr_array_new();
+    g_autoptr(SfTransformation) copy = sf_transformation_copy(filled);
+    g_autoptr(GPtrArray) secrets = g_ptr_array_new_with_free_func(g_free);
 
-    sf_transformation_list_secret_variables(trial, secrets);
+    list_secret_variables(copy, secrets);
     for (size_t i = 0; i < secrets->len; i++)
-        if (g_hash_table_contains(trial->variables, secrets->pdata[i]) ||
-            g_getenv(secrets->pdata[i]))
-            g_free(secrets->pdata[i]);
-        else
-            g_hash_table_insert(trial->variables, secrets->pdata[i], g_strdup("unknown"));
-    return sf_transformation_validate(trial, error) ? sf_transformation_to_json(filled, error)
-                                                    : NULL;
+        if (!g_hash_table_contains(copy->variables, secrets->pdata[i]) &&
+            !g_getenv(secrets->pdata[i]))
+            g_hash_table_insert(copy->variables, g_strdup(secrets->pdata[i]), g_strdup("unknown"));
+    return sf_transformation_validate(copy, error);
+}
+
+bool sf_template_save(const SfTransformation *filled, const char *path, GError **error)
+{
+    g_autoptr(cJSON) document = sf_transformation_to_json(filled, error);
+    const cJSON *step, *mapping;
+
+    cJSON_ArrayForEach (step, cJSON_GetObjectItem(document, "steps")) {
+        cJSON_ArrayForEach (mapping, cJSON_GetObjectItem(step, "mappings")) {
+            cJSON *value = secret_constant(mapping);
+            if (value)
+                sf_conceal(cJSON_GetObjectItem(mapping, "key")->valuestring, value);
+        }
+    }
+    return document && sf_json_save(path, document, error);
 }

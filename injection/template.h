@@ -15,6 +15,8 @@ SfTransformation *sf_template_load(const char *path, const SfScope *scope, GErro
  * transformation or in the templates that it names. */
 void sf_list_secret_variables(const SfTransformation *transformation, GPtrArray *names);
 
-/* The document of sf_transformation_to_json, once its options and hops are found sound. That needs
- * no input file, org or secret. The caller owns it. */
-cJSON *sf_template_document(const SfTransformation *filled, GError **error);
+/* Like sf_transformation_validate, but a variable that feeds a secret may be unset. */
+bool sf_template_validate(const SfTransformation *filled, GError **error);
+
+/* Saves the document of sf_transformation_to_json, less any secret that a mapping holds. */
+bool sf_template_save(const SfTransformation *filled, const char *path, GError **error);

@@ -77,14 +77,9 @@ static const SfOption select_values_options[] = {
     {0},
 };
 
-static bool is_set(const char *text)
-{
-    return text && *text;
-}
-
 static bool set_part(SfField *field, const char *part, const char *text, GError **error)
 {
-    return !is_set(text) || sf_option_set(sf_field_options, field, part, text, error);
+    return !sf_is_given(text) || sf_option_set(sf_field_options, field, part, text, error);
 }
 
 static bool reformat(SfField *field, const Change *change, GError **error)
@@ -99,7 +94,7 @@ static bool reformat(SfField *field, const Change *change, GError **error)
         g_clear_pointer(&field->mask, g_free);
     field->lenient = change->lenient;
     field->roll_dates = change->roll_dates;
-    if (is_set(change->decimal) && g_strcmp0(change->decimal, field->grouping) == 0)
+    if (sf_is_given(change->decimal) && g_strcmp0(change->decimal, field->grouping) == 0)
         g_clear_pointer(&field->grouping, g_free);
     return (!sf_mask_replaces(change->mask, field->mask) ||
             set_part(field, "mask", change->mask, error)) &&
@@ -111,8 +106,9 @@ static bool reformat(SfField *field, const Change *change, GError **error)
 
 static bool changes_format(const Change *change)
 {
-    return is_set(change->type) || is_set(change->mask) || is_set(change->decimal) ||
-           is_set(change->grouping) || is_set(change->timezone) || is_set(change->trim);
+    return sf_is_given(change->type) || sf_is_given(change->mask) || sf_is_given(change->decimal) ||
+           sf_is_given(change->grouping) || sf_is_given(change->timezone) ||
+           sf_is_given(change->trim);
 }
 
 static bool apply_change(SelectValues *self, size_t index, const Change *change, GError **error)

@@ -171,7 +171,7 @@ static const SfField *add_table_column(StreamLookup *self, const SfSchema *side,
 
 static bool open_key(StreamLookup *self, Key *key, const SfSchema *side, GError **error)
 {
-    const char *name = sf_text(key->lookup_field).length ? key->lookup_field : key->stream_field;
+    const char *name = sf_is_given(key->lookup_field) ? key->lookup_field : key->stream_field;
     int column = sf_schema_find(self->input, key->stream_field, error);
     const SfField *field = column < 0 ? NULL : add_table_column(self, side, name, error);
 
@@ -192,7 +192,7 @@ static bool open_value(StreamLookup *self, Wanted *wanted, const SfSchema *side,
     if (!source)
         return false;
     SfField field = *source;
-    if (sf_text(wanted->rename).length)
+    if (sf_is_given(wanted->rename))
         field.name = wanted->rename;
     wanted->reader = sf_literal_reader_new(&field, error);
     return wanted->reader &&

@@ -104,7 +104,7 @@ static bool value_mapper_open(SfStep *step, GError **error)
         return sf_fail_within(error, "field: ");
     self->input_width = schema->count;
     self->source_column = self->target_column = (size_t)column;
-    if (sf_text(self->target_field).length && strcmp(self->target_field, self->field) != 0) {
+    if (sf_is_given(self->target_field) && strcmp(self->target_field, self->field) != 0) {
         self->target_column = schema->count;
         if (!sf_schema_add_new(schema, &(SfField){.name = self->target_field}, error))
             return sf_fail_within(error, "target_field: ");

@@ -65,7 +65,7 @@ static void log_row(SfStep *step, const SfRow *row)
     const SfSchema *schema = sf_step_input_schema(step);
     g_autoptr(GString) line = g_string_new(NULL);
 
-    if (sf_text(self->message).length)
+    if (sf_is_given(self->message))
         g_string_append_printf(line, ": %s", self->message);
     for (size_t i = 0; i < self->columns->len; i++) {
         size_t column = (size_t)g_array_index(self->columns, int, i);

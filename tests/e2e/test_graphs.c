@@ -107,9 +107,9 @@ typedef struct {
 static const Sweep sweeps[] = {
     {"parents, a lookup, then children", LIST("run", "family.json", "--out", "out"), 0,
      check_family, 1},
-    {"inject", LIST(INJECT, "--out", "out"), 1, check_entries, 3},
+    {"inject", LIST(INJECT, "--out", "out"), 1, check_entries, 4},
     {"the metadata_injection step", LIST("run", "injecting.json", "--out", "out"), 1, check_groups,
-     3},
+     4},
 };
 
 /* False if the run ended before it made that many requests. */
@@ -238,6 +238,48 @@ static void emitted_files_have_no_secrets_and_run_anywhere(G_GNUC_UNUSED void **
     assert_int_equal(org_record_count(org, "Account"), 4);
 }
 
+static void secrets_stay_hidden_behind_defaults_and_mappings(G_GNUC_UNUSED void **state)
+{
+    const char *folder = new_folder(), *token = org_variable(org, "SF_ACCESS_TOKEN");
+    const char *parameter = format("GIVEN=%s", token);
+
+    write_json(
+        folder, "outer.json",
+        "{'parameters':{'TOKEN':'${GIVEN}'},'steps':[{'name':'load','type':'metadata_injection',"
+        "'template':'template.json','mappings':["
+        "{'target_step':'read','key':'FILE','value':'accounts.csv'},"
+        "{'target_step':'send','key':'SOBJECT','value':'Account'},"
+        "{'target_step':'send','key':'STREAM_FIELD','value':'firm'},"
+        "{'target_step':'send','key':'OBJECT_FIELD','value':'Name'},"
+        "{'target_step':'send','key':'INSTANCE_URL','value':'${SF_ORG_INSTANCE_URL}'},"
+        "{'target_step':'send','key':'ACCESS_TOKEN','value':'${TOKEN}'}]}]}");
+    write_json(folder, "once.json", "[{}]");
+    assert_status(SFBULK(folder, "run", "outer.json", "-p", parameter, "--out", "out"), 0);
+    assert_int_equal(org_record_count(org, "Account"), 3);
+    assert_lacks(read_file(folder, "out/run.json"), token);
+    assert_status(SFBULK(folder, "inject", "outer.json", "--metadata", "once.json", "-p", parameter,
+                         "--emit", "emitted"),
+                  0);
+    assert_lacks(read_file(folder, "emitted/entry-001.json"), token);
+}
+
+static void an_abort_sends_no_children(G_GNUC_UNUSED void **state)
+{
+    const char *folder = new_folder();
+
+    org_set(org, "--hold-jobs", "--fault=hold,on=PATCH,after", NULL);
+    Program *program = program_start(in_folder(folder, sweeps[0].args));
+    assert_true(org_wait_held(org, 60000));
+    program_signal(program, SIGKILL);
+    program_wait(program);
+    org_release(org, false);
+
+    assert_status(SFBULK(folder, "abort", "out"), 1);
+    assert_int_equal(read_table(folder, "out/accounts/unprocessed.csv")->count, 3);
+    assert_int_equal(org_record_count(org, "Account") + org_record_count(org, "Contact"), 0);
+    assert_int_equal(sf_json_integer(read_summary(format("%s/out", folder)), "rows"), 6);
+}
+
 static void entries_do_not_replace_each_others_rejects(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder();
@@ -257,6 +299,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(emitted_files_have_no_secrets_and_run_anywhere),
+        cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
+        cmocka_unit_test(an_abort_sends_no_children),
         cmocka_unit_test(entries_do_not_replace_each_others_rejects),
     };
 
