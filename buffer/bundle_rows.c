@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "buffer/row_text.h"
 #include "buffer/sources.h"
 #include "row/csv/writer.h"
+#include "row/printer.h"
 
 enum {
     NUMBER,
@@ -17,7 +17,7 @@ struct SfBundleRows {
     size_t width; /* of the input */
     int64_t count;
     SfText *cells;
-    SfRowText *texts;
+    SfRowPrinter *texts;
     SfCsvWriter *writer;
     SfCsvScanner *scanner;
     SfValue *values;
@@ -35,7 +35,7 @@ SfBundleRows *sf_bundle_rows_create(const char *path, const SfSchema *schema, GE
     rows->cells[width + NUMBER] = sf_text(SF_ROW_COLUMN);
     rows->cells[width + PLACE] = sf_text("sf__Buffer");
     rows->cells[width + REJECTION] = sf_text(SF_ERROR_COLUMN);
-    if (!(rows->texts = sf_row_text_new(schema, error)) ||
+    if (!(rows->texts = sf_row_printer_new(schema, error)) ||
         !(rows->writer = sf_csv_writer_new(path, NULL, error)) ||
         !sf_csv_writer_header(rows->writer, rows->cells, width + ADDED_COLUMNS, error))
         return NULL;
@@ -48,7 +48,7 @@ bool sf_bundle_rows_add(SfBundleRows *rows, const SfBundleRow *row, GError **err
     char number[24], slot[16];
 
     for (size_t i = 0; i < rows->width; i++)
-        rows->cells[i] = sf_row_text_cell(rows->texts, i, &row->values[i]);
+        rows->cells[i] = sf_row_printer_cell(rows->texts, i, &row->values[i]);
     g_snprintf(number, sizeof number, "%" PRId64, ++rows->count);
     g_snprintf(slot, sizeof slot, "%u", row->place);
     added[NUMBER] = sf_text(number);
@@ -121,7 +121,7 @@ void sf_bundle_rows_free(SfBundleRows *rows)
 {
     if (!rows)
         return;
-    sf_row_text_free(rows->texts);
+    sf_row_printer_free(rows->texts);
     sf_csv_writer_free(rows->writer);
     sf_csv_scanner_free(rows->scanner);
     g_free(rows->cells);

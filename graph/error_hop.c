@@ -46,11 +46,6 @@ const SfSchema *sf_error_hop_schema(const SfErrorHop *error_hop)
     return error_hop->schema;
 }
 
-static SfValue text_or_null(SfText text)
-{
-    return text.length ? sf_value_text(text) : (SfValue){0};
-}
-
 SfRow sf_error_hop_row(SfErrorHop *error_hop, const SfRow *row)
 {
     const SfHop *hop = error_hop->hop;
@@ -61,18 +56,18 @@ SfRow sf_error_hop_row(SfErrorHop *error_hop, const SfRow *row)
         const SfValue *value = &row->values[i];
         unreadable += value->state == SF_VALUE_UNREADABLE;
         if (error_hop->printer)
-            *next++ = text_or_null(sf_row_printer_cell(error_hop->printer, i, value));
+            *next++ = sf_value_text_or_null(sf_row_printer_cell(error_hop->printer, i, value));
         else
             *next++ = value->state == SF_VALUE_UNREADABLE ? (SfValue){0} : *value;
     }
     if (sf_is_given(hop->count_field))
         *next++ = sf_value_integer(MAX(unreadable, 1));
     if (sf_is_given(hop->description_field))
-        *next++ = text_or_null(sf_text(row->fault->message));
+        *next++ = sf_value_text_or_null(sf_text(row->fault->message));
     if (sf_is_given(hop->column_field))
-        *next++ = text_or_null(sf_text(row->fault->column));
+        *next++ = sf_value_text_or_null(sf_text(row->fault->column));
     if (sf_is_given(hop->code_field))
-        *next = text_or_null(sf_text(row->fault->code));
+        *next = sf_value_text_or_null(sf_text(row->fault->code));
     return (SfRow){.values = error_hop->values};
 }
 

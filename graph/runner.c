@@ -167,17 +167,20 @@ static cJSON *counts_of(const SfNode *node)
     const char *label = node->graph->scope->label;
     g_autofree char *name =
         label ? g_strconcat(label, "/", node->spec->name, NULL) : g_strdup(node->spec->name);
-    cJSON *counts = cJSON_CreateObject();
+    cJSON *counts = cJSON_CreateObject(), *outputs = cJSON_CreateObject();
+    int64_t rows_out = 0;
 
+    for (size_t i = 0; i < node->output_count; i++) {
+        int64_t rows = node->outputs[i].rows + sf_step_kept_rows(node->step, i);
+        cJSON_AddNumberToObject(outputs, sf_step_output_name(node->step, i), (double)rows);
+        rows_out += rows;
+    }
     cJSON_AddStringToObject(counts, "name", name);
     cJSON_AddStringToObject(counts, "type", node->spec->type->name);
     cJSON_AddNumberToObject(counts, "rows_in", (double)node->rows_in);
-    cJSON_AddNumberToObject(counts, "rows_out", (double)node->rows_out);
+    cJSON_AddNumberToObject(counts, "rows_out", (double)rows_out);
     cJSON_AddNumberToObject(counts, "errors", (double)node->errors);
-    cJSON *outputs = cJSON_AddObjectToObject(counts, "outputs");
-    for (size_t i = 0; i < node->output_count; i++)
-        cJSON_AddNumberToObject(outputs, sf_step_output_name(node->step, i),
-                                (double)node->outputs[i].rows);
+    cJSON_AddItemToObject(counts, "outputs", outputs);
     return counts;
 }
 

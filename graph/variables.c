@@ -30,7 +30,7 @@ static SfText next_piece(const char **text, bool *is_name)
     return (SfText){start, (size_t)(*text - start)};
 }
 
-static bool is_only_references(const char *text)
+bool sf_is_only_references(const char *text)
 {
     bool is_name = *text;
 
@@ -82,7 +82,7 @@ static bool expand_value(const SfOption *option, cJSON *value, void *expansion, 
     if (!cJSON_IsString(value))
         return true;
     /* What looks like a variable inside a password may be a part of the password. */
-    bool discreet = option->secret && !is_only_references(value->valuestring);
+    bool discreet = option->secret && !sf_is_only_references(value->valuestring);
     g_autofree char *expanded = sf_expand(expansion, value->valuestring, discreet ? NULL : error);
 
     if (!expanded && discreet)
@@ -124,7 +124,7 @@ void sf_conceal(const char *option, cJSON *value)
 {
     const char *text = cJSON_GetStringValue(value);
 
-    if (text && (!*text || is_only_references(text)))
+    if (text && (!*text || sf_is_only_references(text)))
         return;
     g_autofree char *name = g_strdelimit(g_ascii_strup(option, -1), "-", '_');
     g_autofree char *reference = g_strdup_printf("${SF_%s}", name);

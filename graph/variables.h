@@ -23,6 +23,9 @@ char *sf_escape(const char *text);
 /* Escapes, in place, every text in `json`. */
 void sf_escape_json(cJSON *json);
 
+/* Whether `text` is one or more `${NAME}` and nothing else. */
+bool sf_is_only_references(const char *text);
+
 /* Unless `value` is only variables, replaces it by the one that usually holds the secret `option`:
  * `${SF_PASSWORD}` for password. */
 void sf_conceal(const char *option, cJSON *value);

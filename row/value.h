@@ -51,6 +51,11 @@ static inline SfValue sf_value_text(SfText text)
     return (SfValue){.state = SF_VALUE_SET, .text = text};
 }
 
+static inline SfValue sf_value_text_or_null(SfText text)
+{
+    return text.length > 0 ? sf_value_text(text) : (SfValue){0};
+}
+
 static inline SfValue sf_value_integer(int64_t integer)
 {
     return (SfValue){.state = SF_VALUE_SET, .integer = integer};

@@ -86,6 +86,9 @@ size_t sf_step_output_count(const SfStep *step);
 const char *sf_step_output_name(const SfStep *step, size_t output);
 const SfSchema *sf_step_output_schema(const SfStep *step, size_t output);
 
+/* How many rows of the output the step dealt with itself, and did not emit. */
+int64_t sf_step_kept_rows(const SfStep *step, size_t output);
+
 /* Accepts NULL. */
 void sf_step_free(SfStep *step);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStep, sf_step_free)
@@ -105,6 +108,9 @@ size_t sf_step_declare(SfStep *step, const char *output, SfSchema *schema);
 
 /* Hands rows downstream; they have been dealt with when it returns. Fails once a stop is asked. */
 bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **error);
+
+/* Counts rows that the step saves itself, since their output has no hop. */
+void sf_step_keep_rows(SfStep *step, size_t output, int64_t count);
 
 /* An existing folder for working files: the run folder, or else the system's. */
 const char *sf_step_scratch_folder(const SfStep *step);

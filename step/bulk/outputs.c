@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "buffer/row_text.h"
 #include "buffer/sources.h"
 #include "results/failures.h"
 #include "row/csv/writer.h"
+#include "row/printer.h"
 
 /* After the input's columns: the row's number, the job, the id, then created or the error. */
 #define RESULT_COLUMNS 4
@@ -24,7 +24,7 @@ struct SfOutputs {
     GArray *carried; /* of size_t: the input's columns, but for those that results replace */
     int kept_id;
     bool emitting;
-    SfRowText *texts;
+    SfRowPrinter *texts;
     SfText *cells;
     SfValue *values;
     SfCounts counts;
@@ -72,7 +72,7 @@ SfOutputs *sf_outputs_new(SfStep *step, const SfSchema *input, const SfSendSetti
         if (!stream->connected && host->folder)
             stream->path = g_strdup_printf("%s/%s.csv", host->folder, sf_result_set_names[set]);
     }
-    outputs->texts = sf_row_text_new(input, error);
+    outputs->texts = sf_row_printer_new(input, error);
     return outputs->texts ? g_steal_pointer(&outputs) : NULL;
 }
 
@@ -138,7 +138,7 @@ static bool write_row(SfOutputs *outputs, SfResultSet set, const SfValue *values
         return false;
     for (size_t i = 0; i < outputs->carried->len; i++) {
         size_t column = g_array_index(outputs->carried, size_t, i);
-        *cell++ = sf_row_text_cell(outputs->texts, column, &values[column]);
+        *cell++ = sf_row_printer_cell(outputs->texts, column, &values[column]);
     }
     *cell++ = decimal_text(number, digits + sizeof digits);
     *cell++ = outcome->job_id;
@@ -149,11 +149,6 @@ static bool write_row(SfOutputs *outputs, SfResultSet set, const SfValue *values
                              (size_t)(cell - outputs->cells), error);
 }
 
-static SfValue text_or_null(SfText text)
-{
-    return text.length > 0 ? sf_value_text(text) : (SfValue){0};
-}
-
 static bool emit_row(SfOutputs *outputs, SfResultSet set, const SfValue *values, int64_t number,
                      const SfOutcome *outcome, GError **error)
 {
@@ -162,10 +157,10 @@ static bool emit_row(SfOutputs *outputs, SfResultSet set, const SfValue *values,
     for (size_t i = 0; i < outputs->carried->len; i++)
         *value++ = values[g_array_index(outputs->carried, size_t, i)];
     *value++ = sf_value_integer(number);
-    *value++ = text_or_null(outcome->job_id);
-    *value++ = text_or_null(outcome->id);
+    *value++ = sf_value_text_or_null(outcome->job_id);
+    *value++ = sf_value_text_or_null(outcome->id);
     *value = set == SF_RESULTS_SUCCESSFUL ? sf_value_boolean(outcome->created)
-                                          : text_or_null(outcome->error);
+                                          : sf_value_text_or_null(outcome->error);
     return sf_step_emit(outputs->step, set, &(SfBatch){&(SfRow){.values = outputs->values}, 1},
                         error);
 }
@@ -184,11 +179,12 @@ bool sf_outputs_add(SfOutputs *outputs, const SfValue *values, int64_t number,
         sf_failures_add(outputs->failures, outcome->error, number);
         sf_step_host(outputs->step)->run->incomplete |= !stream->connected;
         if (outputs->kept_id != SF_NO_COLUMN)
-            shown.id = sf_row_text_cell(outputs->texts, (size_t)outputs->kept_id,
-                                        &values[outputs->kept_id]);
+            shown.id = sf_row_printer_cell(outputs->texts, (size_t)outputs->kept_id,
+                                           &values[outputs->kept_id]);
     }
     if (stream->connected)
         return !outputs->emitting || emit_row(outputs, set, values, number, &shown, error);
+    sf_step_keep_rows(outputs->step, set, 1);
     if (!stream->path || write_row(outputs, set, values, number, &shown, error))
         return true;
     sf_outputs_want_files(outputs, false, false);
@@ -227,7 +223,7 @@ void sf_outputs_free(SfOutputs *outputs)
         return;
     sf_outputs_want_files(outputs, false, false);
     g_array_unref(outputs->carried);
-    sf_row_text_free(outputs->texts);
+    sf_row_printer_free(outputs->texts);
     sf_failures_free(outputs->failures);
     g_free(outputs->cells);
     g_free(outputs->values);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "buffer/cell.h"
-#include "buffer/row_text.h"
 #include "results/cause.h"
 #include "results/outcome.h"
 #include "row/id.h"
+#include "row/printer.h"
 #include "step/bulk/report.h"
 
 #define OPERATIONS (SF_OPERATION_HARD_DELETE + 1)
@@ -31,7 +31,7 @@ struct SfRouter {
     SfOrg *org;
     SfRun *run;
     SfSources *sources;
-    SfRowText *texts;
+    SfRowPrinter *texts;
     int object_column, operation_column, error_column;
     SfOperation operation; /* of every row, or of those that name none */
     GHashTable *objects;   /* by lower-case name */
@@ -182,7 +182,7 @@ SfRouter *sf_router_new(const SfBulkSettings *settings, const SfSchema *schema, 
     }
     g_autoptr(SfCellWriter) trial = sf_cell_writer_new(NULL, NULL, &settings->mapping, error);
     if (!trial || !read_steering(router, error) ||
-        !(router->texts = sf_row_text_new(schema, error)))
+        !(router->texts = sf_row_printer_new(schema, error)))
         return NULL;
     int steering[] = {router->object_column, router->operation_column};
     router->sources =
@@ -207,7 +207,7 @@ static bool reject(SfRouter *router, SfRoutedRow *route, const char *code, int c
 
 static SfText text_of(SfRouter *router, const SfRow *row, int column)
 {
-    return sf_text_trim(sf_row_text_cell(router->texts, (size_t)column, &row->values[column]));
+    return sf_text_trim(sf_row_printer_cell(router->texts, (size_t)column, &row->values[column]));
 }
 
 static bool refuse_cell(SfRouter *router, const SfRow *row, SfRoutedRow *route, const char *code,
@@ -345,7 +345,7 @@ void sf_router_free(SfRouter *router)
         return;
     g_hash_table_unref(router->objects);
     sf_sources_free(router->sources);
-    sf_row_text_free(router->texts);
+    sf_row_printer_free(router->texts);
     g_free(router->message);
     g_free(router);
 }

@@ -290,7 +290,8 @@ static void entries_do_not_replace_each_others_rejects(G_GNUC_UNUSED void **stat
     Outcome outcome = SFBULK(folder, INJECT, "--out", "out");
     assert_status(outcome, 0);
     assert_contains(outcome.err, "several entries write");
-    assert_contains(outcome.out, "entry-002/send");
+    assert_contains(outcome.out, "entry-001/send");
+    assert_contains(outcome.out, "successful 2, failed 1, unprocessed 0");
     assert_int_equal(read_table(folder, "out/entry-001/bad/rejects.csv")->count, 1);
     assert_int_equal(read_table(folder, "out/entry-002/bad/rejects.csv")->count, 0);
 }
