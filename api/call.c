@@ -151,12 +151,17 @@ cJSON *sf_org_json(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GErr
 
 static bool will_not_tell(const SfReply *reply, const GError *cause, bool insist)
 {
-    if (!reply->status || (cause->code != SF_ERROR_NETWORK && cause->code != SF_ERROR_NOT_FOUND &&
-                           cause->code != SF_ERROR_ORG))
+    bool ordinary = g_error_matches(cause, SF_ERROR, SF_ERROR_NETWORK) ||
+                    g_error_matches(cause, SF_ERROR, SF_ERROR_NOT_FOUND) ||
+                    g_error_matches(cause, SF_ERROR, SF_ERROR_ORG);
+
+    if (!reply->status || !ordinary)
         return false;
     if (!insist)
         return !sf_reply_header(reply, "Retry-After");
-    return reply->status == 501 || (reply->status >= 400 && !sf_status_is_passing(reply->status));
+    /* A 401 that led here is one whose renewal got no reply, which is no answer to the question. */
+    return reply->status == 501 ||
+           (reply->status >= 400 && reply->status != 401 && !sf_status_is_passing(reply->status));
 }
 
 bool sf_org_probe(SfOrg *org, const char *path, bool insist, cJSON **json, GError **error)
