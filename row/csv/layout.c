@@ -130,6 +130,23 @@ static void look_below_title(Reading *reading)
     }
 }
 
+/* Over a single column, only words and a gap above a name suggest a title. */
+static void look_below_lone_title(Reading *reading)
+{
+    size_t index = reading->layout.header + 1, count = reading->layout.lines->len;
+
+    if (index >= count || !has_words(line_of(reading, index - 1)) ||
+        !line_of(reading, index)->after_blank || !is_like_a_header(line_of(reading, index)))
+        return;
+    bool unlike_rows = index + 1 < count;
+    for (size_t i = index + 1; i < count; i++)
+        unlike_rows = unlike_rows && !is_like_a_header(line_of(reading, i));
+    if (unlike_rows)
+        take_header(reading, index);
+    else
+        reading->doubtful = !has_words(line_of(reading, index));
+}
+
 static Reading try_delimiter(SfText start, bool whole, char delimiter, bool may_have_title)
 {
     Reading reading = {{delimiter, sf_csv_sample(start, whole, delimiter), 0, false}, .width = 0};
@@ -143,6 +160,8 @@ static Reading try_delimiter(SfText start, bool whole, char delimiter, bool may_
     take_header(&reading, first);
     if (may_have_title && !is_table(&reading))
         look_below_title(&reading);
+    if (may_have_title && reading.width == 1)
+        look_below_lone_title(&reading);
     return reading;
 }
 
