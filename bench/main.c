@@ -1,0 +1,181 @@
+/* Measures sfbulk, the floor and jsforce in turns, in the current folder, and checks the loads.
+ * `make bench` runs it; docs/performance.md has the method. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/file.h"
+#include "bench/contacts.h"
+#include "bench/report.h"
+#include "bench/verify.h"
+
+#define INPUT "contacts.csv"
+#define EXPORT "export.csv"
+#define MAPPING "no-key.sdl"
+#define RUN_FOLDER "run"
+#define BUFFERS "buffers"
+#define SMALL_ROWS 100
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    char *sfbulk, *stand_in, *floor, *peer;
+    gint64 rows, large_rows;
+    int repeats;
+    char *query;
+} Bench;
+
+static bool measure(Series *series, Work work, const char *const *arguments, char **environment,
+                    GError **error)
+{
+    return process_measure(arguments, environment, 0, &series->costs[work][series->runs[work]++],
+                           error);
+}
+
+static bool measure_buffering(const Bench *bench, Series *series, Work work, GError **error)
+{
+    g_auto(GStrv) environment = process_environment();
+
+    sf_remove_tree(RUN_FOLDER);
+    sf_remove_tree(BUFFERS);
+    /* Without masks, the list ends at the NULL. */
+    return measure(series, work,
+                   WORDS(bench->sfbulk, "insert", "-s", "Contact", "-f", INPUT, "--out", RUN_FOLDER,
+                         "--buffer-only", "--buffer-dir", BUFFERS,
+                         work == WORK_MASKS ? "--type" : NULL, "Birthdate=date", "--mask",
+                         "Birthdate=yyyy-MM-dd", "--type", "Score__c=number", "--mask",
+                         "Score__c=0.00"),
+                   environment, error);
+}
+
+static bool measure_floor(const Bench *bench, Series *series, GError **error)
+{
+    bool measured = measure(series, WORK_FLOOR, WORDS(bench->floor, INPUT, EXPORT), NULL, error);
+
+    sf_remove_tree(EXPORT);
+    return measured;
+}
+
+/* Inserts the file into a new org, queries it back, and checks the two against each other. */
+static bool measure_load(const Bench *bench, Series *series, bool awkward, GError **error)
+{
+    g_auto(StandIn) org = {0};
+    int status = awkward ? 1 : 0;
+
+    sf_remove_tree(RUN_FOLDER);
+    sf_remove_tree(EXPORT);
+    return stand_in_start(&org, bench->stand_in, error) &&
+           process_measure(WORDS(bench->sfbulk, "insert", "-s", "Contact", "-f", INPUT, "--out",
+                                 RUN_FOLDER, awkward ? "--mapping" : NULL, MAPPING),
+                           org.environment, status,
+                           &series->costs[WORK_INSERT][series->runs[WORK_INSERT]++], error) &&
+           measure(series, WORK_QUERY,
+                   WORDS(bench->sfbulk, "query", "-q", bench->query, "--output-file", EXPORT),
+                   org.environment, error) &&
+           verify_load(RUN_FOLDER, EXPORT, series->rows, awkward, error);
+}
+
+/* jsforce cannot split a file at the upload limit, so it is handed sfbulk's buffer files. */
+static bool measure_peer(const Bench *bench, Series *series, GError **error)
+{
+    g_autofree char *rows = g_strdup_printf("%" PRId64, series->rows);
+    g_auto(StandIn) org = {0};
+
+    sf_remove_tree(RUN_FOLDER);
+    return stand_in_start(&org, bench->stand_in, error) &&
+           measure(series, WORK_PEER, WORDS("node", bench->peer, BUFFERS, RUN_FOLDER, rows),
+                   org.environment, error);
+}
+
+static bool run_series(const Bench *bench, Series *series, int repeats, bool with_peer,
+                       GError **error)
+{
+    bool sound = contacts_write(INPUT, series->rows, false, error);
+
+    for (int i = 1; sound && i <= repeats; i++) {
+        fprintf(stderr, "%" PRId64 " rows: round %d of %d\n", series->rows, i, repeats);
+        sound = measure_floor(bench, series, error) &&
+                measure_buffering(bench, series, WORK_MASKS, error) &&
+                measure_buffering(bench, series, WORK_BUFFER, error) &&
+                (!with_peer || !bench->peer || measure_peer(bench, series, error));
+        sf_remove_tree(BUFFERS);
+        sound = sound && measure_load(bench, series, false, error);
+    }
+    return sound;
+}
+
+/* The key is not sent, so that the org cannot tell twins apart. */
+static bool check_awkward_rows(const Bench *bench, GError **error)
+{
+    g_autoptr(GString) mapping = g_string_new(NULL);
+    Series series = {.rows = bench->rows};
+
+    for (size_t i = 0; i < CONTACT_COLUMNS; i++)
+        if (i != CONTACT_KEY)
+            g_string_append_printf(mapping, "%s=%s\n", contact_columns[i], contact_columns[i]);
+    if (!sf_file_save(MAPPING, sf_text(mapping->str), error) ||
+        !contacts_write(INPUT, series.rows, true, error) ||
+        !measure_load(bench, &series, true, error))
+        return false;
+    printf("\nWith twins and refused rows among %" PRId64 ", every row was on the right stream "
+           "(%.2f CPU s, %.0f MB).\n",
+           series.rows, series.costs[WORK_INSERT][0].cpu, series.costs[WORK_INSERT][0].peak);
+    return true;
+}
+
+static bool run_all(const Bench *bench, GError **error)
+{
+    Series usual = {.rows = bench->rows}, large = {.rows = bench->large_rows};
+    Series small = {.rows = SMALL_ROWS};
+
+    if (!run_series(bench, &usual, bench->repeats, true, error))
+        return false;
+    report_main(&usual);
+    if (!check_awkward_rows(bench, error) ||
+        !run_series(bench, &small, bench->repeats, true, error))
+        return false;
+    report_small(&small);
+    if (large.rows && !run_series(bench, &large, 1, false, error))
+        return false;
+    if (large.rows)
+        report_large(&large, &usual);
+    return true;
+}
+
+static bool read_arguments(Bench *bench, int argc, char **argv, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"sfbulk", 0, 0, G_OPTION_ARG_FILENAME, &bench->sfbulk, "The program to measure", "FILE"},
+        {"stand-in", 0, 0, G_OPTION_ARG_FILENAME, &bench->stand_in, "The stand-in org", "FILE"},
+        {"floor", 0, 0, G_OPTION_ARG_FILENAME, &bench->floor, "The floor", "FILE"},
+        {"peer", 0, 0, G_OPTION_ARG_FILENAME, &bench->peer, "The jsforce script, if any", "FILE"},
+        {"rows", 0, 0, G_OPTION_ARG_INT64, &bench->rows, "Rows in the main series", "N"},
+        {"large-rows", 0, 0, G_OPTION_ARG_INT64, &bench->large_rows, "And in the large one", "N"},
+        {"repeats", 0, 0, G_OPTION_ARG_INT, &bench->repeats, "Rounds to take medians of", "N"},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return false;
+    return (bench->sfbulk && bench->stand_in && bench->floor && bench->rows >= SMALL_ROWS &&
+            bench->large_rows >= 0 && bench->repeats >= 1 && bench->repeats <= MOST_REPEATS) ||
+           sf_fail(error, SF_ERROR_SETTINGS,
+                   "give the three programs, at least %d rows, and 1 to %d repeats", SMALL_ROWS,
+                   MOST_REPEATS);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GString) query = g_string_new("SELECT Id");
+    g_autoptr(GError) error = NULL;
+    static Bench bench;
+
+    for (size_t i = 0; i < CONTACT_COLUMNS; i++)
+        g_string_append_printf(query, ", %s", contact_columns[i]);
+    bench.query = g_string_append(query, " FROM Contact")->str;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (read_arguments(&bench, argc, argv, &error) && run_all(&bench, &error))
+        return 0;
+    fprintf(stderr, "bench: %s\n", error->message);
+    return 1;
+}

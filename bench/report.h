@@ -1,0 +1,29 @@
+/* The benchmark's figures, as Markdown tables beside their targets. */
+#pragma once
+
+#include <stdint.h>
+
+#include "bench/process.h"
+
+#define MOST_REPEATS 15
+
+typedef enum {
+    WORK_FLOOR,
+    WORK_BUFFER,
+    WORK_MASKS,
+    WORK_INSERT,
+    WORK_QUERY,
+    WORK_PEER,
+    WORK_COUNT,
+} Work;
+
+/* The runs at one size. Work that was left out has none. */
+typedef struct {
+    int64_t rows;
+    Cost costs[WORK_COUNT][MOST_REPEATS];
+    size_t runs[WORK_COUNT];
+} Series;
+
+void report_main(const Series *series);
+void report_large(const Series *large, const Series *usual);
+void report_small(const Series *series);
