@@ -10,13 +10,16 @@
 
 #define CHUNK_BYTES ((size_t)64 * 1024)
 #define RELEASE_BYTES ((off_t)16 << 20)
-#define BATCH_VALUES 4096
+#define BATCH_VALUES 768
+/* Its first byte, and two lengths or one with a time. */
+#define MOST_BYTES_AROUND_VALUE 32
 
-/* The byte before each value: its state, and these. */
+/* The byte before each value: its state and these, or else SHORT_TEXT and a length. */
 enum {
     STATE_BITS = 3,
     HAS_SOURCE = 4,
     TEXT_IS_SOURCE = 8,
+    SHORT_TEXT = 0x80, /* the commonest value: a set text that is its own source */
 };
 
 /* The byte before each row. */
@@ -54,18 +57,17 @@ SfSpool *sf_spool_new(const char *folder, const SfSchema *schema, GError **error
 }
 
 /* Seven bits a byte, lowest first, then the bytes. */
-static void put_text(GString *out, SfText text)
+static char *put_text(char *at, SfText text)
 {
-    char *at = sf_string_reserve(out, text.length + 10);
     size_t length = text.length;
 
     for (; length >= 0x80; length >>= 7)
         *at++ = (char)(length | 0x80);
     *at++ = (char)length;
-    sf_string_end_at(out, text.length ? mempcpy(at, text.data, text.length) : at);
+    return text.length ? mempcpy(at, text.data, text.length) : at;
 }
 
-static SfText take_text(const char **at)
+static inline SfText take_text(const char **at)
 {
     size_t length = 0;
     uint8_t byte = 0x80;
@@ -84,7 +86,7 @@ static void put_string(GString *out, const char *string)
     g_string_append_c(out, '\0');
 }
 
-static const char *take_string(const char **at)
+static inline const char *take_string(const char **at)
 {
     const char *string = *at;
 
@@ -100,26 +102,51 @@ static size_t fixed_size(SfType type)
     return type == SF_TYPE_DATE || type == SF_TYPE_TIMESTAMP ? sizeof(SfTime) : sizeof(int64_t);
 }
 
-static void put_value(GString *out, SfType type, const SfValue *value)
+static char *put_value(char *at, SfType type, const SfValue *value)
 {
     bool set = value->state == SF_VALUE_SET, is_text = sf_type_holds_text(type);
     bool shared = set && is_text && value->source.data && value->source.data == value->text.data &&
                   value->source.length == value->text.length;
 
-    g_string_append_c(out, (char)(value->state | (value->source.data ? HAS_SOURCE : 0) |
-                                  (shared ? TEXT_IS_SOURCE : 0)));
+    if (G_LIKELY(shared && value->text.length < SHORT_TEXT)) {
+        *at = (char)(SHORT_TEXT | value->text.length);
+        return mempcpy(at + 1, value->text.data, value->text.length);
+    }
+    *at++ = (char)(value->state | (value->source.data ? HAS_SOURCE : 0) |
+                   (shared ? TEXT_IS_SOURCE : 0));
     if (value->source.data)
-        put_text(out, value->source);
-    if (set && !is_text)
-        sf_string_append(out, (SfText){(const char *)&value->time, fixed_size(type)});
-    else if (set && !shared)
-        put_text(out, value->text);
+        at = put_text(at, value->source);
+    if (!set || shared)
+        return at;
+    return is_text ? put_text(at, value->text) : mempcpy(at, &value->time, fixed_size(type));
 }
 
-static void take_value(const char **at, SfType type, SfValue *value)
+static void put_values(GString *out, const SfSchema *schema, const SfValue *values)
+{
+    const SfField *fields = schema->fields;
+    size_t count = schema->count, most = count * MOST_BYTES_AROUND_VALUE;
+
+    for (size_t i = 0; i < count; i++) {
+        bool has_text = values[i].state == SF_VALUE_SET && sf_type_holds_text(fields[i].type);
+        most += values[i].source.length + (has_text ? values[i].text.length : 0);
+    }
+    char *at = sf_string_reserve(out, most);
+    for (size_t i = 0; i < count; i++)
+        at = put_value(at, fields[i].type, &values[i]);
+    sf_string_end_at(out, at);
+}
+
+static inline void take_value(const char **at, SfType type, SfValue *value)
 {
     int flags = (uint8_t) * (*at)++;
 
+    if (G_LIKELY(flags & SHORT_TEXT)) {
+        SfText text = {*at, (size_t)(flags - SHORT_TEXT)};
+        *at += text.length;
+        value->state = SF_VALUE_SET;
+        value->text = value->source = text;
+        return;
+    }
     *value = (SfValue){.state = flags & STATE_BITS};
     if (flags & HAS_SOURCE)
         value->source = take_text(at);
@@ -147,7 +174,7 @@ static void put_fault(GString *out, const SfFault *fault)
         put_string(out, fault->column);
 }
 
-static const SfFault *take_fault(const char **at, SfFault *fault)
+static inline const SfFault *take_fault(const char **at, SfFault *fault)
 {
     int flags = (uint8_t) * (*at)++;
 
@@ -177,8 +204,7 @@ bool sf_spool_add(SfSpool *spool, const SfRow *row, GError **error)
     if (!spool->unwritten)
         spool->unwritten = g_string_set_size(g_string_new(NULL), sizeof(size_t));
     put_fault(spool->unwritten, row->fault);
-    for (size_t i = 0; i < spool->schema->count; i++)
-        put_value(spool->unwritten, spool->schema->fields[i].type, &row->values[i]);
+    put_values(spool->unwritten, spool->schema, row->values);
     return spool->unwritten->len < CHUNK_BYTES || write_chunk(spool, error);
 }
 
