@@ -141,10 +141,10 @@ static inline void take_value(const char **at, SfType type, SfValue *value)
     int flags = (uint8_t) * (*at)++;
 
     if (G_LIKELY(flags & SHORT_TEXT)) {
-        SfText text = {*at, (size_t)(flags - SHORT_TEXT)};
-        *at += text.length;
         value->state = SF_VALUE_SET;
-        value->text = value->source = text;
+        value->text.data = value->source.data = *at;
+        value->text.length = value->source.length = (size_t)(flags - SHORT_TEXT);
+        *at += flags - SHORT_TEXT;
         return;
     }
     *value = (SfValue){.state = flags & STATE_BITS};

@@ -2,13 +2,16 @@
  * says whether it is inside a quoted cell, so only the ends of cells are visited one by one. */
 #include "row/csv/split.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
+#ifdef __x86_64__
+#include <immintrin.h>
 #endif
 
 typedef struct {
     uint64_t quotes, delimiters, line_ends;
+    uint64_t quote_parity; /* of the quotes up to and including each byte */
 } Marks;
+
+typedef Marks (*MarkFunc)(const char *block, const SfCsvFormat *format);
 
 /* What the previous block's last byte was: each is 0 or 1. */
 typedef struct {
@@ -39,7 +42,7 @@ static inline uint64_t match_word(uint64_t word, char byte)
     return ((zeros >> 7) * 0x0102040810204080) >> 56;
 }
 
-static Marks mark_portably(const char *block, char quote, char delimiter)
+static inline Marks mark_portably(const char *block, const SfCsvFormat *format)
 {
     Marks marks = {0};
 
@@ -47,48 +50,19 @@ static Marks mark_portably(const char *block, char quote, char delimiter)
         uint64_t word;
         memcpy(&word, block + i, sizeof word);
         word = GUINT64_FROM_LE(word);
-        marks.quotes |= match_word(word, quote) << i;
-        marks.delimiters |= match_word(word, delimiter) << i;
+        marks.quotes |= format->unquoted ? 0 : match_word(word, format->quote) << i;
+        marks.delimiters |= match_word(word, format->delimiter) << i;
         marks.line_ends |= (match_word(word, '\n') | match_word(word, '\r')) << i;
     }
+    marks.quote_parity = marks.quotes;
+    for (int shift = 1; shift < SF_CSV_BLOCK_BYTES; shift *= 2)
+        marks.quote_parity ^= marks.quote_parity << shift;
     return marks;
-}
-
-#ifdef __SSE2__
-static inline uint64_t match_vector(__m128i bytes, char byte)
-{
-    return (uint16_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
-}
-
-static inline Marks mark_with_vectors(const char *block, char quote, char delimiter)
-{
-    Marks marks = {0};
-
-#pragma GCC unroll 4
-    for (int i = 0; i < SF_CSV_BLOCK_BYTES; i += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(block + i));
-        marks.quotes |= match_vector(bytes, quote) << i;
-        marks.delimiters |= match_vector(bytes, delimiter) << i;
-        marks.line_ends |= (match_vector(bytes, '\n') | match_vector(bytes, '\r')) << i;
-    }
-    return marks;
-}
-#else
-#define mark_with_vectors mark_portably
-#endif
-
-/* Each bit becomes the parity of itself and the bits below it. */
-static inline uint64_t running_parity(uint64_t bits)
-{
-#pragma GCC unroll 6
-    for (int shift = 1; shift < 64; shift *= 2)
-        bits ^= bits << shift;
-    return bits;
 }
 
 static inline Events find_events(Marks marks, Carry *carry)
 {
-    uint64_t inside = running_parity(marks.quotes) ^ -carry->inside;
+    uint64_t inside = marks.quote_parity ^ -carry->inside;
     uint64_t opening = marks.quotes & inside, closing = marks.quotes & ~inside;
     uint64_t separators = (marks.delimiters | marks.line_ends) & ~inside;
     uint64_t after_separator = separators << 1 | carry->separator;
@@ -114,7 +88,7 @@ static SfText undouble(SfText cell, char quote, char *out)
     return (SfText){out, length};
 }
 
-static inline void end_cell(Cursor *cursor, const char *at)
+G_ALWAYS_INLINE static inline void end_cell(Cursor *cursor, const char *at)
 {
     size_t quoted = (unsigned char)*cursor->cell_start == cursor->quote;
     SfText cell = {cursor->cell_start + quoted, (size_t)(at - cursor->cell_start) - 2 * quoted};
@@ -129,7 +103,7 @@ static inline void end_cell(Cursor *cursor, const char *at)
 }
 
 /* False once the batch is full. */
-static inline bool end_record(SfCsvSplit *split, Cursor *cursor, const char *at)
+G_ALWAYS_INLINE static inline bool end_record(SfCsvSplit *split, Cursor *cursor, const char *at)
 {
     if (at < split->start) /* the LF of a CRLF */
         return true;
@@ -150,14 +124,14 @@ static inline bool end_record(SfCsvSplit *split, Cursor *cursor, const char *at)
 }
 
 /* Ends the cells whose delimiters are the set bits. */
-static inline void end_cells(Cursor *cursor, const char *block, uint64_t delimiters)
+G_ALWAYS_INLINE static inline void end_cells(Cursor *cursor, const char *block, uint64_t delimiters)
 {
     for (; delimiters; delimiters &= delimiters - 1)
         end_cell(cursor, block + __builtin_ctzll(delimiters));
 }
 
-static inline SfSplitResult split_block(SfCsvSplit *split, Cursor *cursor, const char *block,
-                                        Events events)
+G_ALWAYS_INLINE static inline SfSplitResult split_block(SfCsvSplit *split, Cursor *cursor,
+                                                        const char *block, Events events)
 {
     size_t left = (size_t)(split->end - block);
     uint64_t present = left < SF_CSV_BLOCK_BYTES ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
@@ -188,7 +162,8 @@ static inline SfSplitResult split_block(SfCsvSplit *split, Cursor *cursor, const
                : SF_SPLIT_UNFINISHED;
 }
 
-SfSplitResult sf_csv_split_regular(SfCsvSplit *split)
+/* Compiled once for each way of marking. */
+G_ALWAYS_INLINE static inline SfSplitResult split_blocks(SfCsvSplit *split, MarkFunc mark)
 {
     const SfCsvFormat format = split->format;
     SfSplitResult result = SF_SPLIT_UNFINISHED;
@@ -203,12 +178,49 @@ SfSplitResult sf_csv_split_regular(SfCsvSplit *split)
 
     split->count = 0;
     for (const char *block = split->start; block < split->end && result == SF_SPLIT_UNFINISHED;
-         block += SF_CSV_BLOCK_BYTES) {
-        Marks marks = format.portable ? mark_portably(block, format.quote, format.delimiter)
-                                      : mark_with_vectors(block, format.quote, format.delimiter);
-        if (format.unquoted)
-            marks.quotes = 0;
-        result = split_block(split, &cursor, block, find_events(marks, &carry));
-    }
+         block += SF_CSV_BLOCK_BYTES)
+        result = split_block(split, &cursor, block, find_events(mark(block, &format), &carry));
     return split->count ? SF_SPLIT_DONE : result;
+}
+
+#ifdef __x86_64__
+#define WITH_VECTORS __attribute__((target("avx2,bmi,pclmul")))
+
+WITH_VECTORS static inline uint64_t match_block(const char *block, char byte)
+{
+    __m256i wanted = _mm256_set1_epi8(byte);
+    __m256i low = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)block), wanted);
+    __m256i high = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)block + 1), wanted);
+
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+WITH_VECTORS static inline Marks mark_with_vectors(const char *block, const SfCsvFormat *format)
+{
+    uint64_t quotes = format->unquoted ? 0 : match_block(block, format->quote);
+    /* Multiplying by all ones, with no carries, sums each bit and those below it. */
+    __m128i parity = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)quotes), _mm_set1_epi8(-1), 0);
+
+    return (Marks){
+        .quotes = quotes,
+        .delimiters = match_block(block, format->delimiter),
+        .line_ends = match_block(block, '\n') | match_block(block, '\r'),
+        .quote_parity = (uint64_t)_mm_cvtsi128_si64(parity),
+    };
+}
+
+WITH_VECTORS static SfSplitResult split_with_vectors(SfCsvSplit *split)
+{
+    return split_blocks(split, mark_with_vectors);
+}
+#endif
+
+SfSplitResult sf_csv_split_regular(SfCsvSplit *split)
+{
+#ifdef __x86_64__
+    if (!split->format.portable && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("pclmul"))
+        return split_with_vectors(split);
+#endif
+    return split_blocks(split, mark_portably);
 }
