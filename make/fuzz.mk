@@ -5,13 +5,15 @@
 FUZZ_SECONDS ?= 120
 FUZZ_RUNS ?= 3000
 FUZZ_BUILD := $(BUILD)/fuzz
+# GLib's slices would hide leaks, and on a disk most of the time would go to fsync.
+FUZZ_ENVIRONMENT := G_SLICE=always-malloc $(if $(wildcard /dev/shm),TMPDIR=/dev/shm)
 FUZZ_SOURCES := $(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_NAMES := $(shell printf '%s\n' $(FUZZ_SOURCES:tests/fuzz/fuzz_%.c=%) | grep -E -- '$(or $(ONLY),.)')
 
-# $(1) is the folder for new inputs, and $(2) says when to stop. GLib's slices would hide leaks.
+# $(1) is the folder for new inputs, and $(2) says when to stop.
 run_fuzzers = for name in $(FUZZ_NAMES); do \
 		mkdir -p $(1)/$$name $(FUZZ_BUILD)/found; \
-		G_SLICE=always-malloc $(FUZZ_BUILD)/fuzz_$$name $(2) -timeout=60 -max_len=8192 \
+		$(FUZZ_ENVIRONMENT) $(FUZZ_BUILD)/fuzz_$$name $(2) -timeout=60 -max_len=8192 \
 			-artifact_prefix=$(FUZZ_BUILD)/found/$$name- $(1)/$$name tests/fuzz/seeds/$$name \
 			>$(FUZZ_BUILD)/$$name.log 2>&1 || { tail -n 60 $(FUZZ_BUILD)/$$name.log; exit 1; }; \
 		echo "  FUZZ  $$name: $$(tail -n 1 $(FUZZ_BUILD)/$$name.log)"; \
