@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "row/scan.h"
 
@@ -154,11 +155,12 @@ bool sf_decimal_to_integer(const SfDecimal *decimal, int64_t *integer)
 double sf_decimal_to_double(const SfDecimal *decimal)
 {
     int exponent = decimal->point - decimal->count;
+    size_t power = (size_t)abs(exponent);
     double magnitude;
 
-    if (decimal->count <= DBL_DIG && ABS(exponent) < (int)G_N_ELEMENTS(exact_powers)) {
+    if (decimal->count <= DBL_DIG && power < G_N_ELEMENTS(exact_powers)) {
         double whole = (double)leading_digits(decimal, decimal->count);
-        magnitude = exponent < 0 ? whole / exact_powers[-exponent] : whole * exact_powers[exponent];
+        magnitude = exponent < 0 ? whole / exact_powers[power] : whole * exact_powers[power];
     } else {
         char text[SCIENTIFIC_SIZE];
         snprintf(text, sizeof text, "%.*se%d", decimal->count, decimal->digits, exponent);
