@@ -58,8 +58,10 @@ SfOrg *sf_org_connect(const SfConnectionSettings *settings, const SfContext *con
 
     *org = (SfOrg){link, context};
     if (!link_open(link, settings, context, &cause) || !sf_org_identify(org, settings, &cause)) {
-        sf_fail(error, cause->code, "%s%s", cause->message,
-                cause->code == SF_ERROR_NETWORK ? UNREACHED_CURE : "");
+        if (g_error_matches(cause, SF_ERROR, SF_ERROR_NETWORK))
+            sf_fail(error, SF_ERROR_NETWORK, "%s" UNREACHED_CURE, cause->message);
+        else
+            g_propagate_error(error, g_steal_pointer(&cause));
         return NULL;
     }
     sf_log(context, SF_LOG_INFO, "connected to org %s at %s as %s",
