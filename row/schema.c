@@ -90,6 +90,19 @@ bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error)
     return true;
 }
 
+void sf_schema_add_numbered(SfSchema *schema, const SfField *field)
+{
+    g_autoptr(GString) name = g_string_new(field->name);
+    SfField numbered = *field;
+
+    for (int number = 1;; number++) {
+        numbered.name = name->str;
+        if (sf_schema_add_new(schema, &numbered, NULL))
+            return;
+        g_string_printf(name, "%s_%d", field->name, number);
+    }
+}
+
 bool sf_schema_match(const SfSchema *a, const SfSchema *b, GError **error)
 {
     for (size_t i = 0; a != b && i < MIN(a->count, b->count); i++) {

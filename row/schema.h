@@ -63,6 +63,9 @@ void sf_schema_add(SfSchema *schema, const SfField *field);
 /* The same, but a name that a column already has fails with SF_ERROR_SETTINGS. */
 bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error);
 
+/* The same, but such a name gains _1, _2 or the like, as in PDI. */
+void sf_schema_add_numbered(SfSchema *schema, const SfField *field);
+
 /* Whether both have the same names and types, in the same order. If not, SF_ERROR_SETTINGS tells
  * the first difference. */
 bool sf_schema_match(const SfSchema *a, const SfSchema *b, GError **error);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     GPtrArray *fields, *remove, *convert;
-    bool select_unspecified, sort_unspecified;
+    bool select_unspecified, sort_unspecified, number_clashes;
 
     SfSchema *schema; /* the output's, as it takes shape */
     GArray *columns;  /* of Column, one for each of its fields */
@@ -64,6 +64,10 @@ static const SfOption select_values_options[] = {
      .type = SF_OPTION_BOOL,
      .offset = offsetof(SelectValues, sort_unspecified),
      .help = "Put those other columns in order of name, as PDI does"},
+    {.name = "number_clashes",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(SelectValues, number_clashes),
+     .help = "Of two columns with one name, the later becomes NAME_1"},
     {.name = "remove",
      .type = SF_OPTION_STRINGS,
      .offset = offsetof(SelectValues, remove),
@@ -232,7 +236,9 @@ static bool select_values_open(SfStep *step, GError **error)
         !convert_columns(self, error))
         return false;
     for (size_t i = 0; i < self->schema->count; i++)
-        if (!sf_schema_add_new(output, &self->schema->fields[i], error))
+        if (self->number_clashes)
+            sf_schema_add_numbered(output, &self->schema->fields[i]);
+        else if (!sf_schema_add_new(output, &self->schema->fields[i], error))
             return false;
     self->rewriter = sf_rewriter_new(step, g_steal_pointer(&output), select_row);
     return true;

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     char *from;
     GPtrArray *keys, *values;
-    bool must_match, match_nulls;
+    bool must_match, match_nulls, number_clashes;
     int64_t memory_bytes;
 
     const SfSchema *input;
@@ -91,6 +91,10 @@ static const SfOption stream_lookup_options[] = {
      .type = SF_OPTION_BOOL,
      .offset = offsetof(StreamLookup, match_nulls),
      .help = "A null key matches a null key, as in PDI"},
+    {.name = "number_clashes",
+     .type = SF_OPTION_BOOL,
+     .offset = offsetof(StreamLookup, number_clashes),
+     .help = "An added column whose name is taken becomes NAME_1, as in PDI"},
     {.name = "memory_bytes",
      .type = SF_OPTION_INT64,
      .offset = offsetof(StreamLookup, memory_bytes),
@@ -195,9 +199,11 @@ static bool open_value(StreamLookup *self, Wanted *wanted, const SfSchema *side,
     if (sf_is_given(wanted->rename))
         field.name = wanted->rename;
     wanted->reader = sf_literal_reader_new(&field, error);
+    if (self->number_clashes)
+        sf_schema_add_numbered(output, &field);
     return wanted->reader &&
            sf_literal_read(wanted->reader, wanted->default_text, &wanted->fallback, error) &&
-           sf_schema_add_new(output, &field, error);
+           (self->number_clashes || sf_schema_add_new(output, &field, error));
 }
 
 static bool check_inputs(const StreamLookup *self, const SfStepHost *host, GError **error)

@@ -25,7 +25,8 @@ static const SfKtrKind *const kinds[] = {
 const SfKtrKind *sf_ktr_kind_find(const char *pdi_type)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (sf_text_is(sf_text(pdi_type), kinds[i]->pdi_type))
+        if (sf_text_is(sf_text(pdi_type), kinds[i]->pdi_type) ||
+            (pdi_type && g_strcmp0(pdi_type, kinds[i]->legacy_type) == 0))
             return kinds[i];
     return NULL;
 }

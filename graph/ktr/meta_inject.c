@@ -46,7 +46,8 @@ static void translate_injection(SfKtrStep *step)
         sf_ktr_copy(step->json, "stream_source_step", node, "stream_source_step");
         sf_ktr_copy(step->json, "stream_target_step", node, "stream_target_step");
     }
-    sf_ktr_copy(step->json, "source_step", node, "source_step");
+    if (step->targets->len)
+        sf_ktr_copy(step->json, "source_step", node, "source_step");
     SF_XML_EACH (field, node, "source_output_fields/source_output_field")
         add_output_field(step, field);
     sf_ktr_put(step->json, "target_file", sf_ktr_file(step, node, "target_file"));

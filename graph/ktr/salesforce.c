@@ -75,19 +75,24 @@ static void put_removed(cJSON *json, const char *const *columns, int count)
     cJSON_AddItemToObject(json, "remove", cJSON_CreateStringArray(columns, count));
 }
 
-/* The steps that follow get PDI's columns, which do not include ours. */
-static void route_results(SfKtrStep *step, const char *id_field)
+static void route_successes(SfKtrStep *step, const char *id_field)
 {
-    static const char *const of_success[] = {"sf__Row", "sf__JobId", "sf__Created", "sf__Id"};
-    static const char *const of_failure[] = {"sf__Row", "sf__JobId", "sf__Id", "sf__Error"};
+    static const char *const ours[] = {"sf__Row", "sf__JobId", "sf__Created", "sf__Id"};
+    cJSON *select = sf_ktr_follow(step, &step->rows, "select_values", "sent");
 
-    if (step->targets->len) {
-        sf_ktr_put(step->json, "id_output_field", id_field);
-        put_removed(sf_ktr_follow(step, &step->rows, "select_values", "sent"), of_success,
-                    G_N_ELEMENTS(of_success) - !!id_field);
-    }
-    if (!step->error_target)
+    put_removed(select, ours, G_N_ELEMENTS(ours) - !!id_field);
+    if (!id_field)
         return;
+    cJSON *renaming = sf_ktr_add_entry(select, "convert");
+    sf_ktr_put(renaming, "name", "sf__Id");
+    sf_ktr_put(renaming, "rename", id_field);
+    sf_ktr_put_flag(select, "number_clashes", true);
+}
+
+static void route_failures(SfKtrStep *step)
+{
+    static const char *const ours[] = {"sf__Row", "sf__JobId", "sf__Id", "sf__Error"};
+
     sf_ktr_put_flag(step->json, "reject_outputs_joined", true);
     sf_ktr_put_count(step->json, "max_errors",
                      sf_ktr_integer(step, step->error_handling, "max_errors", 0));
@@ -95,11 +100,20 @@ static void route_results(SfKtrStep *step, const char *id_field)
     cJSON *raise = sf_ktr_follow(step, &step->errors, "raise_error", "rejected");
     sf_ktr_put(raise, "message_field", "sf__Error");
     sf_ktr_put(raise, "code", sf_ktr_format(step, "%s001", step->kind->pdi_type));
-    put_removed(raise, of_failure, G_N_ELEMENTS(of_failure));
+    put_removed(raise, ours, G_N_ELEMENTS(ours));
     step->errors.output = SF_ERROR_OUTPUT;
     /* That step sees only the failures, so their share there is always the whole. */
     if (sf_ktr_integer(step, step->error_handling, "max_pct_errors", 0) > 0)
         sf_ktr_refuse(step, "max_pct_errors is not supported here; use max_errors");
+}
+
+/* The steps that follow get PDI's columns, which do not include ours. */
+static void route_results(SfKtrStep *step, const char *id_field)
+{
+    if (step->targets->len)
+        route_successes(step, id_field);
+    if (step->error_target)
+        route_failures(step);
 }
 
 static const char *id_field(SfKtrStep *step)

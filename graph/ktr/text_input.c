@@ -57,14 +57,43 @@ static void add_text_field(SfKtrStep *step, xmlNode *field, bool fixed_width)
     sf_ktr_put_flag(entry, "repeat", sf_xml_flag(field, "repeat", false));
 }
 
+static const char *filter_text(SfKtrStep *step, xmlNode *filter)
+{
+    static const char prefix[] = "Base64: ";
+    const char *stored = sf_xml_text(filter, "filter_string");
+    gsize length;
+
+    if (stored && g_str_has_prefix(stored, prefix)) {
+        g_autofree guchar *bytes = g_base64_decode(stored + strlen(prefix), &length);
+        g_autofree char *text = g_utf8_make_valid((char *)bytes, (gssize)length);
+        sf_xml_set(sf_xml_find(filter, "filter_string"), text);
+    }
+    return sf_ktr_text(step, filter, "filter_string", SF_KTR_MESSAGE);
+}
+
+static void add_filter(SfKtrStep *step, xmlNode *filter)
+{
+    const char *text = filter_text(step, filter);
+    int64_t position = sf_ktr_integer(step, filter, "filter_position", -1);
+
+    if (!text)
+        return;
+    cJSON *entry = sf_ktr_add_entry(step->json, "filters");
+    sf_ktr_put(entry, "text", text);
+    if (position >= 0)
+        cJSON_AddNumberToObject(entry, "position", (double)position);
+    if (sf_xml_flag(filter, "filter_is_positive", false))
+        sf_ktr_put(entry, "action", "keep");
+    else if (sf_xml_flag(filter, "filter_is_last_line", false))
+        sf_ktr_put(entry, "action", "stop");
+}
+
 static void refuse_text_lacks(SfKtrStep *step, bool fixed_width)
 {
     static const SfKtrLack lacks[] = {
         {"accept_filenames", "file names from another step"},
         {"line_wrapped", "rows wrapped over several lines"},
         {"layout_paged", "printed pages"},
-        {"filter", "line filters"},
-        {"filters/filter/filter_string", "line filters"},
         {"error_ignored", "ignoring errors"},
         {"shortFileFieldName", "a column about the file"},
         {"pathFieldName", "a column about the file"},
@@ -94,6 +123,11 @@ static void translate_text(SfKtrStep *step)
 
     refuse_text_lacks(step, fixed_width);
     add_files(step);
+    /* The oldest files have one filter, among the step's own tags. */
+    if (sf_xml_flag(node, "filter", false))
+        add_filter(step, node);
+    SF_XML_EACH (filter, node, "filters/filter")
+        add_filter(step, filter);
     sf_ktr_put(step->json, "encoding", sf_ktr_text(step, node, "encoding", SF_KTR_SETTING));
     sf_ktr_put_flag(step->json, "fixed_width", fixed_width);
     if (!fixed_width) {
@@ -138,6 +172,7 @@ const SfKtrKind sf_ktr_csv_input = {
 
 const SfKtrKind sf_ktr_text_file_input = {
     .pdi_type = "TextFileInput",
+    .legacy_type = "OldTextFileInput",
     .type = "text_input",
     .translate = translate_text,
     .keys = (const SfKtrKey[]){{"FILENAME", "", "file/name"},

@@ -153,6 +153,7 @@ static void translate_output(SfKtrStep *step)
 
 const SfKtrKind sf_ktr_text_file_output = {
     .pdi_type = "TextFileOutput",
+    .legacy_type = "TextFileOutputLegacy",
     .type = "text_output",
     .translate = translate_output,
     .keys = (const SfKtrKey[]){{"FILENAME", .tag = "file/name"},

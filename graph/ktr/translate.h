@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     const char *pdi_type;
+    const char *legacy_type; /* of a deprecated twin with the same tags; may be NULL */
     const char *type;
     void (*translate)(SfKtrStep *step); /* may be NULL */
     const SfKtrKey *keys;               /* ends with {0}; may be NULL */

@@ -163,6 +163,14 @@ typedef struct {
 static char *expand(SfKtrVariables *variables, const char *text, SfKtrExpansion expansion,
                     int depth, GError **error);
 
+static bool spend(SfKtrVariables *variables, const char *text, GError **error)
+{
+    variables->substituted_bytes += strlen(text) + 1;
+    return variables->substituted_bytes <= MOST_SUBSTITUTED_MB << 20 ||
+           sf_fail(error, SF_ERROR_SETTINGS, "variables expand to more than the limit of %d MB",
+                   MOST_SUBSTITUTED_MB);
+}
+
 static const char *value_of(SfKtrVariables *variables, Variable *variable, int depth,
                             GError **error)
 {
@@ -176,6 +184,8 @@ static const char *value_of(SfKtrVariables *variables, Variable *variable, int d
                 variable->name, MOST_NESTING);
         return NULL;
     }
+    if (!spend(variables, variable->text, error))
+        return NULL;
     char *value = expand(variables, variable->text, SF_KTR_VALUE, depth + 1, error);
     g_free(variable->value);
     variable->value = value;
@@ -205,10 +215,8 @@ static bool append_variable(Expander *expander, Variable *variable)
 
     if (!value)
         return false;
-    variables->substituted_bytes += strlen(value) + 1;
-    if (variables->substituted_bytes > MOST_SUBSTITUTED_MB << 20)
-        return sf_fail(expander->error, SF_ERROR_SETTINGS,
-                       "variables expand to more than the limit of %d MB", MOST_SUBSTITUTED_MB);
+    if (!spend(variables, value, expander->error))
+        return false;
     if (variable->parameter && can_keep_reference(expander, variable->name)) {
         g_hash_table_insert(variables->kept, g_strdup(variable->name), g_strdup(value));
         keep_reference(expander, variable->name);

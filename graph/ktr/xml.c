@@ -165,10 +165,15 @@ bool sf_xml_flag(xmlNode *node, const char *path, bool otherwise)
     return sf_text_is(text, "Y") || sf_text_is(text, "yes") || sf_text_is(text, "true");
 }
 
-void sf_xml_inject(xmlNode *element, const char *text)
+void sf_xml_set(xmlNode *element, const char *text)
 {
     xmlNodeSetContent(element, NULL);
     xmlNodeAddContent(element, BAD_CAST text);
+}
+
+void sf_xml_inject(xmlNode *element, const char *text)
+{
+    sf_xml_set(element, text);
     xmlSetProp(element, BAD_CAST "injected", BAD_CAST "Y");
 }
 

@@ -36,7 +36,8 @@ bool sf_xml_flag(xmlNode *node, const char *path, bool otherwise);
 xmlNode *sf_xml_make(xmlNode *node, const char *path);
 xmlNode *sf_xml_make_next(xmlNode *node);
 
-/* Replaces the element's content with a text from outside the file, and marks it as such by an
- * attribute, which PDI passes over. */
+void sf_xml_set(xmlNode *element, const char *text);
+
+/* Sets a text from outside the file, and marks it so by an attribute, which PDI passes over. */
 void sf_xml_inject(xmlNode *element, const char *text);
 bool sf_xml_is_injected(const xmlNode *element);

@@ -3,6 +3,7 @@
 #include "row/csv/delimiter.h"
 #include "row/csv/sample.h"
 #include "row/csv/utf8.h"
+#include "step/csv/line_filter.h"
 
 #define MOST_FOOTER_LINES 100
 
@@ -84,6 +85,12 @@ const SfOption sf_text_layout_options[] = {
      .offset = offsetof(SfTextLayout, skip_blank_lines),
      .default_text = "true",
      .help = "Pass over empty lines; otherwise each is a row of nulls"},
+    {.name = "filters",
+     .type = SF_OPTION_LIST,
+     .offset = offsetof(SfTextLayout, filters),
+     .items = sf_line_filter_options,
+     .item_size = sizeof(SfLineFilter),
+     .help = "Which lines to read, by what they hold"},
     {.name = "ragged",
      .type = SF_OPTION_BOOL,
      .offset = offsetof(SfTextLayout, ragged),
@@ -103,6 +110,11 @@ bool sf_text_layout_prepare(SfTextLayout *layout, GError **error)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "enclosure and escape must each be empty, or one ASCII character that is "
                        "not the delimiter");
+    /* Such lines are rewritten before they are scanned, so a filter would not see them as they are.
+     */
+    if (layout->filters->len && !layout->fixed_width && (layout->delimiter[1] || *layout->escape))
+        return sf_fail(error, SF_ERROR_SETTINGS,
+                       "filters cannot be used with an escape, or a delimiter of several bytes");
     for (size_t i = 0; layout->fixed_width && i < layout->fields->len; i++) {
         SfTextField *field = layout->fields->pdata[i];
         if (field->width == 0)
@@ -181,6 +193,18 @@ static int next_in_body(SfTextFile *file, SfCsvRecord *record, GError **error)
     return status;
 }
 
+static int next_wanted(SfTextFile *file, SfCsvRecord *record, GError **error)
+{
+    int status;
+
+    while ((status = next_in_body(file, record, error)) > 0) {
+        SfLineAction action = sf_line_filters_judge(file->layout->filters, record->raw);
+        if (action != SF_LINE_SKIP)
+            return action == SF_LINE_KEEP;
+    }
+    return status;
+}
+
 static SfText cut_cell(SfText line, const SfTextField *field)
 {
     size_t before = (size_t)field->position, width = (size_t)field->width;
@@ -205,7 +229,7 @@ static SfText replace_null(SfText cell, const SfTextField *field, GString *previ
 int sf_text_file_next(SfTextFile *file, SfCsvRecord *record, GError **error)
 {
     const SfTextLayout *layout = file->layout;
-    int status = next_in_body(file, record, error);
+    int status = next_wanted(file, record, error);
 
     if (status <= 0)
         return status;

@@ -13,7 +13,8 @@ typedef struct {
 } SfTextField;
 
 typedef struct {
-    GPtrArray *fields; /* of SfTextField */
+    GPtrArray *fields;  /* of SfTextField */
+    GPtrArray *filters; /* of SfLineFilter */
     char *delimiter, *enclosure, *escape;
     bool fixed_width, ragged, skip_blank_lines;
     int64_t header_lines, footer_lines;

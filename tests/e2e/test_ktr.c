@@ -28,6 +28,7 @@ typedef struct {
     more TAG(filename, "in.txt") TAG(separator, ";") TAG(enclosure, "&quot;") FIELDS(columns))
 #define TEXT_INPUT(more, file_tags, columns) STEP("in", "TextFileInput", \
     more TAG(separator, ";") TAG(file, file_tags TAG(name, "in.txt")) FIELDS(columns))
+#define FILTER(text, at, more) TAG(filter, TAG(filter_string, text) TAG(filter_position, at) more)
 #define SORT_BY(id, up, exact) TAG(field, TAG(name, id) TAG(ascending, up) TAG(case_sensitive, exact))
 #define META(kind, more) FIELDS(TAG(meta, TAG(name, "x") TAG(type, kind) more))
 #define TEST(left, test, kind, constant, more) TAG(condition, \
@@ -90,6 +91,10 @@ static Case files[] = {
      DIRECTLY(TEXT_INPUT(TAG(footer, "Y"), "", FIELD("a", "String", TAG(nullif, "-") TAG(repeat, "Y"))
                          FIELD("d", "Date", TAG(format, "dd.MM.yyyy") TAG(ifnull, "01.01.2000"))), OUTPUT("out")),
      .input = "x;30.02.2023\n-;\ntotal\n", .output = "x|02.03.2023\nx|01.01.2000\n"},
+    {"line filters",
+     DIRECTLY(TEXT_INPUT(TAG(filters, FILTER("Base64: Iw==", "0", "") FILTER("x", "", TAG(filter_is_positive, "Y"))
+                                      FILTER("END", "1", TAG(filter_is_last_line, "Y"))), "", TEXT_FIELD("a")), OUTPUT("out")),
+     .input = "#x\nx#\ny\nax\n-end\nx\n", .output = "x#\nax\n"},
     {"files by a mask",
      DIRECTLY(TEXT_INPUT("", TAG(name, "file://${Internal.Entry.Current.Directory}") TAG(filemask, "i.\\.txt"), TEXT_FIELD("a")),
               OUTPUT("out")), .input = "x\n", .output = "x\nx\n"},
@@ -130,12 +135,12 @@ static Case flows[] = {
      KTR(HOPS(HOP("in", "out") DISABLED_HOP("in", "script") DISABLED_HOP("in", "idle") HOP("idle", "other"))
          ONE("String", "x", "") OUTPUT("out") STEP("script", "ScriptValueMod", "") STEP("idle", "Dummy", "") OUTPUT("other")),
      .output = "x\n"},
-    {"a lookup with a default",
-     KTR(HOPS(HOP("in", "it") HOP("table", "it") HOP("it", "out")) PEOPLE OUTPUT("out")
+    {"a lookup with a default, and a name that is taken",
+     KTR(HOPS(HOP("in", "it") HOP("table", "it") HOP("it", "out")) PEOPLE HEADED_OUTPUT("out")
          GRID("table", FIELD("years", "Integer", "") TEXT_FIELD("word"), LINE(ITEM("30") ITEM("grown")) LINE(ITEM("") ITEM("unknown")))
          STEP("it", "StreamLookup", TAG(from, "table") TAG(lookup, TAG(key, TAG(name, "age") TAG(field, "years"))
-              TAG(value, TAG(name, "word") TAG(default, "young"))))),
-     .output = "bea|30|grown\nAl|4|young\nCy||unknown\nal|30|grown\n"},
+              TAG(value, TAG(name, "word") TAG(rename, "who") TAG(default, "young"))))),
+     .output = "who|age|who_1\nbea|30|grown\nAl|4|young\nCy||unknown\nal|30|grown\n"},
 };
 
 static Case variables[] = {

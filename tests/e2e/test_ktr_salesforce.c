@@ -23,7 +23,7 @@ static const char insert_job[] = KTR(
          LINE(ITEM("Ash") ITEM("1.25") ITEM("2024-07-01 09:30:15.250")) LINE(ITEM("") ITEM("2")))
     STEP("zone", "SelectValues", FIELDS(TAG(meta, TAG(name, "at") TAG(type, "Date")
          TAG(conversion_mask, "yyyy-MM-dd HH:mm:ss.SSS") TAG(date_format_timezone, "Asia/Tokyo"))))
-    SEND("SalesforceInsert", "Contact", TAG(salesforceIDFieldName, "New")
+    SEND("SalesforceInsert", "Contact", TAG(salesforceIDFieldName, "who")
          FIELDS(MAP("LastName", "who") MAP("Score__c", "score") MAP("EmailBouncedDate", "at")))
     HEADED_OUTPUT("out") HEADED_OUTPUT("bad")
     ERROR_HANDLING("send", "bad", TAG(nr_valuename, "n") TAG(descriptions_valuename, "why") TAG(codes_valuename, "code")));
@@ -92,7 +92,7 @@ static void an_insert_keeps_pdis_values_columns_and_error_hop(void **state G_GNU
     assert_string_equal(contact("Ash", "EmailBouncedDate"), "2024-07-01T09:30:15.000Z");
     assert_string_equal(
         read_file(folder, "out.txt"),
-        format("who|score|at|New\nAsh|1.2|2024-07-01 09:30:15.250|%s\n", contact("Ash", "Id")));
+        format("who|score|at|who_1\nAsh|1.2|2024-07-01 09:30:15.250|%s\n", contact("Ash", "Id")));
     assert_contains(read_file(folder, "bad.txt"),
                     "who|score|at|n|why|code\n|2||1|REQUIRED_FIELD_MISSING");
     assert_string_equal(table_column(bad, "code"), "SalesforceInsert001");
