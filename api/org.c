@@ -58,7 +58,7 @@ SfOrg *sf_org_connect(const SfConnectionSettings *settings, const SfContext *con
 
     *org = (SfOrg){link, context};
     if (!link_open(link, settings, context, &cause) || !sf_org_identify(org, settings, &cause)) {
-        if (g_error_matches(cause, SF_ERROR, SF_ERROR_NETWORK))
+        if (cause && cause->code == SF_ERROR_NETWORK)
             sf_fail(error, SF_ERROR_NETWORK, "%s" UNREACHED_CURE, cause->message);
         else
             g_propagate_error(error, g_steal_pointer(&cause));
