@@ -48,10 +48,12 @@ bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format,
     bool is_string = own->type == SF_TYPE_STRING, formatted = has_format(format) && !is_string;
     SfField field = formatted ? *format : *own;
 
+    /* Trimming changes a string, and not only how it is spelt. */
+    keep_source = keep_source && !formatted && !(is_string && own->trim);
     field.type = own->type;
     field.mask = sf_mask_replaces(field.mask, own->mask) ? field.mask : own->mask;
     field.timezone = sf_text(field.timezone).length ? field.timezone : own->timezone;
-    Cell cell = {column, keep_source && !formatted, is_string, format ? format->trim : SF_TRIM_NONE,
+    Cell cell = {column, keep_source, is_string, format ? format->trim : SF_TRIM_NONE,
                  .converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, error)};
     if (!cell.converter)
         return false;

@@ -69,6 +69,15 @@ static void a_check_refuses_a_bad_path_and_makes_nothing(G_GNUC_UNUSED void **st
     assert_false(g_file_test(format("%s/a", folder), G_FILE_TEST_EXISTS));
 }
 
+static void a_string_that_was_trimmed_stays_so(G_GNUC_UNUSED void **state)
+{
+    const char *folder = folder_with_input("a,b\nx ,y \n", 0);
+
+    RUN_FILE(folder, .reading = "'file':'in.csv','fields':[{'name':'a','trim':'both'}]",
+             .writing = "'file':'out.csv'");
+    assert_string_equal(read_file(folder, "out.csv"), "a,b\nx,y \n");
+}
+
 static void a_second_attempt_does_not_append_twice(G_GNUC_UNUSED void **state)
 {
     FileRun run = {folder_with_input("a\n1\n", 0), .writing = "'file':'out.csv','append':true",
@@ -125,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_check_refuses_a_bad_path_and_makes_nothing),
+        cmocka_unit_test(a_string_that_was_trimmed_stays_so),
         cmocka_unit_test(a_second_attempt_does_not_append_twice),
         cmocka_unit_test(appended_utf16_has_one_mark),
         cmocka_unit_test(any_cells_load_again_unchanged),
