@@ -23,6 +23,12 @@ total() {
 }
 
 [ $# -gt 0 ] || { echo "no test matches" >&2; exit 1; }
+# The tests sync thousands of small files. What they check survives a kill without a disk.
+if [ -w /dev/shm ] && [ "$(df --output=avail /dev/shm | tail -n 1)" -gt 2000000 ]; then
+    TMPDIR=$(mktemp -d /dev/shm/sfbulk-XXXXXX)
+    export TMPDIR
+    trap 'rm -rf "$TMPDIR"' EXIT
+fi
 # End-to-end tests spend much of their time waiting, so more of them run than there are cores.
 # shellcheck disable=SC2016
 printf '%s\0' "$@" | xargs -0 -n 1 -P "$(($(nproc) + 1))" bash -c 'run_one "$1"' _
