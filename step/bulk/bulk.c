@@ -211,11 +211,13 @@ static bool bulk_push(SfStep *step, G_GNUC_UNUSED size_t input, const SfBatch *b
 
 static void report(Bulk *self)
 {
-    if (self->clearing_cells > 0)
-        sf_summarize_warning(self->run,
-                             "%" PRId64 " cells of the input were #N/A, which clears a field; "
-                             "a failed spreadsheet lookup looks the same",
-                             self->clearing_cells);
+    int64_t cells = self->clearing_cells;
+
+    if (cells > 0)
+        sf_summarize_warning(
+            self->run,
+            "%" PRId64 " %s #N/A, which clears a field; a failed spreadsheet lookup looks the same",
+            cells, cells == 1 ? "cell of the input was" : "cells of the input were");
     sf_outputs_report(self->outputs);
 }
 
