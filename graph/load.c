@@ -51,7 +51,7 @@ static bool check_keys(const cJSON *document, GError **error)
 
 static bool check_size(const cJSON *list, int most, GError **error)
 {
-    return cJSON_GetArraySize(list) <= most ||
+    return !list || cJSON_GetArraySize(list) <= most ||
            sf_fail(error, SF_ERROR_SETTINGS, "it has more than the limit of %d %s", most,
                    list->string);
 }

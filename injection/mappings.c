@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     SfRowPrinter *printer;
     int group_column; /* -1 if it has none */
-    int *columns;     /* for each target; -1 for those that it does not feed */
+    int *columns;     /* for each target, or -1 if it does not feed it; NULL for rows of data */
 } Input;
 
 struct SfMappings {
@@ -90,7 +90,7 @@ static bool find_columns(SfMappings *self, size_t index, GError **error)
 
     for (size_t i = 0; i < self->host->input_count; i++) {
         const SfStepInput *input = &self->host->inputs[i];
-        if (!input->side || strcmp(input->from, target->from) != 0)
+        if (!self->inputs[i].columns || g_strcmp0(input->from, target->from) != 0)
             continue;
         self->inputs[i].columns[index] =
             sf_schema_find(input->schema, target->mapping->source_field, error);

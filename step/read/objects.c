@@ -205,6 +205,8 @@ static bool complete(Objects *self, const Task *task, GError **error)
     }
     if (cause)
         return give_up(self, task, cause, error);
+    if (!emitter)
+        sf_step_keep_rows(self->step, task->output, task->job->rows);
     report_done(self, task, schema, emitter ? sf_emitter_rows(emitter) : task->job->rows);
     return true;
 }

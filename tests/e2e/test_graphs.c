@@ -112,13 +112,11 @@ static const Sweep sweeps[] = {
      4},
 };
 
-/* False if the run ended before it made that many requests. */
-static bool kill_at(const Sweep *sweep, const char *folder, int request)
+/* False if the run ended with no request held. */
+static bool kill_when_held(Program *program)
 {
     bool held = false;
 
-    org_set(org, format("--fault=hold,nth=%d,after", request), NULL);
-    Program *program = program_start(in_folder(folder, sweep->args));
     while (!held && !program_has_ended(program))
         held = org_wait_held(org, 10);
     if (held)
@@ -136,7 +134,8 @@ static void check_sweep(void **state)
 
     for (bool killed = true; killed; kills += killed) {
         const char *folder = new_folder();
-        killed = kill_at(sweep, folder, 1 + kills * sweep->stride);
+        org_set(org, format("--fault=hold,nth=%d,after", 1 + kills * sweep->stride), NULL);
+        killed = kill_when_held(program_start(in_folder(folder, sweep->args)));
         Outcome outcome = kills % 2 ? SFBULK(folder, "resume", "out")
                                     : program_wait(program_start(in_folder(folder, sweep->args)));
         assert_status(outcome, sweep->status);
@@ -263,17 +262,26 @@ static void secrets_stay_hidden_behind_defaults_and_mappings(G_GNUC_UNUSED void 
     assert_lacks(read_file(folder, "emitted/entry-001.json"), token);
 }
 
+static void piped_rows_are_replayed_to_both_senders(G_GNUC_UNUSED void **state)
+{
+    const char *folder = new_folder();
+    Launch launch =
+        in_folder(folder, LIST("run", "family.json", "-p", "ACCOUNTS=-", "--out", "out"));
+
+    launch.input = read_file(folder, "accounts.csv");
+    org_set(org, "--fault=hold,on=PATCH,nth=3,after", NULL);
+    assert_true(kill_when_held(program_start(launch)));
+    assert_status(SFBULK(folder, "resume", "out"), 0);
+    assert_each_row_is_loaded_once(format("%s/out", folder));
+    check_family(folder);
+}
+
 static void an_abort_sends_no_children(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder();
 
     org_set(org, "--hold-jobs", "--fault=hold,on=PATCH,after", NULL);
-    Program *program = program_start(in_folder(folder, sweeps[0].args));
-    assert_true(org_wait_held(org, 60000));
-    program_signal(program, SIGKILL);
-    program_wait(program);
-    org_release(org, false);
-
+    assert_true(kill_when_held(program_start(in_folder(folder, sweeps[0].args))));
     assert_status(SFBULK(folder, "abort", "out"), 1);
     assert_int_equal(read_table(folder, "out/accounts/unprocessed.csv")->count, 3);
     assert_int_equal(org_record_count(org, "Account") + org_record_count(org, "Contact"), 0);
@@ -301,6 +309,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(emitted_files_have_no_secrets_and_run_anywhere),
         cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
+        cmocka_unit_test(piped_rows_are_replayed_to_both_senders),
         cmocka_unit_test(an_abort_sends_no_children),
         cmocka_unit_test(entries_do_not_replace_each_others_rejects),
     };
