@@ -10,6 +10,7 @@ declare -A groups=(
     [test]="libcmocka-dev tinyproxy-bin openssl"
     [lint]="clang-format clang-tidy shellcheck"
     [deb]="dpkg-dev"
+    [node]="nodejs npm"
     [fuzz]="clang libclang-rt-dev"
 )
 

@@ -8,7 +8,7 @@ enum {
     FIRST_VERSION_WITH_RULES = 49
 };
 
-static bool check_object(const Org *org, const char *name, Job *draft, GError **error)
+static bool check_operation(const Org *org, const Job *draft, GError **error)
 {
     static const unsigned forbidding[] = {
         [OP_INSERT] = OBJECT_NO_CREATE,
@@ -18,10 +18,6 @@ static bool check_object(const Org *org, const char *name, Job *draft, GError **
         [OP_HARD_DELETE] = OBJECT_NO_DELETE,
     };
 
-    draft->object = name ? schema_object(org->schema, name) : NULL;
-    if (!draft->object)
-        return refuse(error, 400, "INVALIDJOB", "InvalidJob : Unable to find object: %s",
-                      name ? name : "null");
     if (draft->object->flags & (forbidding[draft->operation] | OBJECT_NO_BULK))
         return refuse(error, 400, "INVALIDENTITY", "Entity '%s' is not supported by the Bulk API.",
                       draft->object->name);
@@ -64,11 +60,16 @@ static bool check_assignment_rule(Call *call, const char *id, Job *draft, GError
 static Job *create(Call *call, const cJSON *request, GError **error)
 {
     const char *key = json_text(request, "externalIdFieldName");
-    Job draft = {0};
+    const char *name = json_text(request, "object");
+    Job draft = {.object = name ? schema_object(call->org->schema, name) : NULL};
 
+    if (!draft.object) {
+        refuse(error, 400, "INVALIDJOB", "InvalidJob : Unable to find object: %s",
+               name ? name : "null");
+        return NULL;
+    }
     if (!job_read_request(request, OP_INSERT, OP_HARD_DELETE, &draft, error) ||
-        !check_object(call->org, json_text(request, "object"), &draft, error) ||
-        !check_key(key, &draft, error) ||
+        !check_operation(call->org, &draft, error) || !check_key(key, &draft, error) ||
         !check_assignment_rule(call, json_text(request, "assignmentRuleId"), &draft, error))
         return NULL;
     if (org_usage(call->org)->batches >= call->org->settings->batch_limit) {

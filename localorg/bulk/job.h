@@ -65,7 +65,7 @@ bool job_read_request(const cJSON *request, Operation first, Operation last, Job
 
 /* Gives the org a copy of `draft`, with what that points to. */
 Job *job_create(Call *call, const Job *draft);
-void job_free(void *job);
+void job_free(void *data);
 
 bool job_is_query(const Job *job);
 bool job_has_ended(const Job *job);
@@ -99,5 +99,5 @@ bool jobs_list(Call *call, const char *kind, GError **error);
 /* Gives each job that may run one turn, and wakes the worker for the rest. */
 void jobs_advance_all(Org *org);
 
-/* The worker's thread: runs jobs until the org is stopping. Takes the lock itself. */
-void *jobs_work(void *org);
+/* The worker's thread: runs the jobs of the Org `data` until it stops. Takes the lock itself. */
+void *jobs_work(void *data);

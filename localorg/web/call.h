@@ -44,7 +44,7 @@ typedef struct {
 } Route;
 
 Call *call_new(Org *org, const char *target);
-void call_free(void *call);
+void call_free(void *data);
 
 /* A new call takes over the request, and leaves `call` with nothing but an empty reply. */
 Call *call_detach(Call *call);
@@ -64,7 +64,7 @@ cJSON *call_json(const Call *call, GError **error);
 cJSON *call_parse_json(const char *text, GError **error);
 
 Reply *reply_new(void);
-void reply_free(void *reply);
+void reply_free(void *data);
 void reply_header(Reply *reply, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* These give true, for a handler to return. reply_json frees `json`. */

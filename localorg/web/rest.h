@@ -13,4 +13,4 @@ Object *rest_object(const Call *call, GError **error);
 bool rest_insert(Call *call, bool privileged, GError **error);
 
 /* Frees one of the org's `cursors`. */
-void rest_cursor_free(void *cursor);
+void rest_cursor_free(void *data);
