@@ -12,6 +12,7 @@ format:
 lint:
 	@scripts/packages.sh install build test lint
 	@clang-format --dry-run --Werror $(LINT_FILES)
+	@scripts/check-includes.sh
 	@shellcheck .ci/run $$(find . -name "*.sh" -not -path "*/node_modules/*" -not -path "./build/*")
 	@$(MAKE) -k -j$(JOBS) $(TIDY_TARGETS)
 
