@@ -59,7 +59,7 @@ static void start_table(const Series *series, const char *ratio)
 /* Ends with the target of a work that has one: a ratio of at most `most`, in flat memory. */
 static void print_row(Work work, Cost cost, double ratio, double most)
 {
-    printf("| %s | %.2f | %.2f | %.0f | %.2f | ", works[work].name, cost.cpu, cost.wall, cost.peak,
+    printf("| %s | %.3f | %.3f | %.0f | %.2f | ", works[work].name, cost.cpu, cost.wall, cost.peak,
            ratio);
     if (works[work].most > 0)
         printf("at most %.2f: %s; %.0f MB: %s ", most, verdict(ratio <= most), MOST_MEGABYTES,
