@@ -37,6 +37,8 @@ static char *padded_pattern(SfType type, int length, int precision)
 
 char *sf_pdi_mask_expand(const char *mask, SfType type, GError **error)
 {
+    if (!sf_pattern_check(mask, error))
+        return NULL;
     g_auto(GStrv) parts =
         g_regex_split_simple("^" KEYWORD "(?:\\((\\d{1,3})(?:, ?(\\d{1,3}))?\\))?$", mask, 0, 0);
 

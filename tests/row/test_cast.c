@@ -1,7 +1,7 @@
 /* Casts and comparisons. */
 #include "row/cast.h"
 #include "row/compare.h"
-#include "row/convert.h"
+#include "tests/support/converter.h"
 #include "tests/support/testing.h"
 
 typedef struct {
@@ -119,14 +119,9 @@ static const Order orders[] = {
      false},
 };
 
-static SfConverter *bare_converter(SfType type)
-{
-    return sf_converter_new(&(SfField){.name = "column", .type = type}, SF_DATE_ORDER_UNSET, NULL);
-}
-
 static SfValue value_of(SfType type, const char *text, GStringChunk *storage)
 {
-    g_autoptr(SfConverter) converter = bare_converter(type);
+    g_autoptr(SfConverter) converter = converter_for((SfField){.type = type});
     SfValue value;
 
     sf_converter_read(converter, sf_text(text), storage, &value);
@@ -138,7 +133,7 @@ static void check_cast(void **state)
     const Cast *c = *state;
     g_autoptr(GStringChunk) storage = g_string_chunk_new(64);
     g_autoptr(GString) out = g_string_new("");
-    g_autoptr(SfConverter) writer = bare_converter(c->to.type);
+    g_autoptr(SfConverter) writer = converter_for((SfField){.type = c->to.type});
     g_autoptr(SfCast) cast =
         sf_cast_new(&(SfField){.name = "column", .type = c->from}, &c->to, NULL);
     SfValue value = value_of(c->from, c->text, storage);

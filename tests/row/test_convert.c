@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "row/compare.h"
-#include "row/convert.h"
+#include "tests/support/converter.h"
 #include "tests/support/testing.h"
 
 #define SEED 20240305
@@ -181,6 +181,8 @@ static const Case bad_settings[] = {
     {"a year's day", {DATE, .mask = "yyyy-MM-DD"}, .expected = "month is dd"},
     {"four X", {DATE, .mask = "HHXXXX"}, .expected = "three X"},
     {"a long zone name", {DATE, .mask = "HH zzzz"}, .expected = "long name"},
+    {"bytes that are no text", {NUMBER, .mask = "0\xFF"}, .expected = "not UTF-8"},
+    {"the same in PDI's mask", {NUMBER, .mask = "pdi(\xFF"}, .expected = "not UTF-8"},
     {"one boolean word", {BOOLEAN, .mask = "Y"}, .expected = "Y/N"},
     {"an unknown zone", {DATE, .timezone = "Mars/Olympus"}, .expected = "Mars/Olympus"},
     {"a POSIX rule for a zone", {DATE, .timezone = "CET1"}, .expected = "--timezone"},
@@ -189,16 +191,6 @@ static const Case bad_settings[] = {
 };
 
 static GStringChunk *storage;
-
-static SfConverter *converter_for(SfField field)
-{
-    g_autoptr(GError) error = NULL;
-
-    field.name = "column";
-    SfConverter *converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, &error);
-    assert_no_error(error);
-    return converter;
-}
 
 static SfValue read_by(SfConverter *converter, const char *text)
 {

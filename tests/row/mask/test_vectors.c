@@ -1,5 +1,5 @@
 /* The masks agree with Java on every row of the files in vectors/. */
-#include "row/convert.h"
+#include "tests/support/converter.h"
 #include "tests/support/testing.h"
 
 #define ROWS_PER_FILE 400
@@ -12,16 +12,6 @@ typedef struct {
     int expected_column; /* the note follows it */
     bool lenient;
 } Case;
-
-static SfConverter *converter_for(SfField field)
-{
-    g_autoptr(GError) error = NULL;
-
-    field.name = "column";
-    SfConverter *converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, &error);
-    assert_no_error(error);
-    return converter;
-}
 
 static bool read_as(SfField field, const char *text, GStringChunk *storage, SfValue *value)
 {
