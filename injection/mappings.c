@@ -7,6 +7,7 @@
 #include "injection/pdi_keys.h"
 #include "row/printer.h"
 
+#define MOST_MAPPINGS 1000
 #define MOST_METADATA_MB 32
 #define BYTES_TO_TRACK_A_VALUE 32
 
@@ -153,8 +154,12 @@ SfMappings *sf_mappings_new(const GPtrArray *list, const char *group_by,
                             const SfTransformation *template, const SfStepHost *host,
                             GError **error)
 {
+    if (list->len > MOST_MAPPINGS) {
+        sf_fail(error, SF_ERROR_SETTINGS, "it has more than the limit of %d mappings",
+                MOST_MAPPINGS);
+        return NULL;
+    }
     g_autoptr(SfMappings) self = g_new0(SfMappings, 1);
-
     self->template = template;
     self->host = host;
     self->group_by = sf_is_given(group_by) ? group_by : NULL;

@@ -81,6 +81,9 @@ void sf_schema_add(SfSchema *schema, const SfField *field)
 
 bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error)
 {
+    if (schema->count >= SF_WIDEST_STREAM)
+        return sf_fail(error, SF_ERROR_SETTINGS, "the rows pass the limit of %d columns",
+                       SF_WIDEST_STREAM);
     for (size_t i = 0; i < schema->count; i++)
         if (strcmp(schema->fields[i].name, field->name) == 0)
             return sf_fail(error, SF_ERROR_SETTINGS,

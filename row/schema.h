@@ -60,7 +60,11 @@ SfSchema *sf_schema_new_like(const SfSchema *schema);
 /* Appends a copy of `field`. Earlier pointers into `fields` become stale. */
 void sf_schema_add(SfSchema *schema, const SfField *field);
 
-/* The same, but a name that a column already has fails with SF_ERROR_SETTINGS. */
+/* Twice what a file may have, which leaves room for the columns that steps add. */
+#define SF_WIDEST_STREAM 10000
+
+/* The same, but SF_ERROR_SETTINGS refuses a name that a column already has, and a column past
+ * SF_WIDEST_STREAM. */
 bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error);
 
 /* The same, but such a name gains _1, _2 or the like, as in PDI. */

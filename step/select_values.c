@@ -229,6 +229,9 @@ static bool select_values_open(SfStep *step, GError **error)
     const SfSchema *input = sf_step_input_schema(step);
     g_autoptr(SfSchema) output = sf_schema_new_like(input);
 
+    if (MAX(self->fields->len, self->convert->len) > SF_WIDEST_STREAM)
+        return sf_fail(error, SF_ERROR_SETTINGS, "it lists more than the limit of %d columns",
+                       SF_WIDEST_STREAM);
     self->schema = sf_schema_new();
     self->columns = g_array_new(false, false, sizeof(Column));
     g_array_set_clear_func(self->columns, clear_column);

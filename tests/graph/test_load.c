@@ -109,6 +109,33 @@ static void the_limit_on_steps_is_exact(G_GNUC_UNUSED void **state)
     assert_graph(run_line_of(SF_MOST_STEPS + 1), NULL, "more than the limit of 1000 steps");
 }
 
+static void lists_past_their_limits_are_refused(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) fields = g_string_new("{'name':'0'}");
+    g_autoptr(GString) mappings = g_string_new("{'target_step':'a','key':'b'}");
+    const char *folder = scratch_folder();
+
+    for (int i = 1; i <= SF_WIDEST_STREAM; i++) {
+        g_string_append_printf(fields, ",{'name':'%d'}", i);
+        g_string_append(mappings, ",{'target_step':'a','key':'b'}");
+    }
+    write_json(folder, "inner.json", "{'steps':[{'name':'a','type':'dummy'}]}");
+    assert_graph(
+        RUN_GRAPH(.steps = format("{'name':'a','type':'data_grid','fields':[%s]}", fields->str)),
+        NULL, "entry 10001: the rows pass the limit of 10000 columns");
+    assert_graph(
+        RUN_GRAPH(
+                .steps = format(
+                    "{'name':'a','type':'dummy'},{'name':'b','type':'select_values','fields':[%s]}",
+                    fields->str)),
+        NULL, "limit of 10000 columns");
+    assert_graph(RUN_GRAPH(.steps = format("{'name':'a','type':'metadata_injection','template':'"
+                                           "inner.json','mappings':[%s]}",
+                                           mappings->str),
+                           .folder = folder),
+                 NULL, "limit of 1000 mappings");
+}
+
 static void any_escaped_text_expands_to_itself(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -129,6 +156,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_limit_on_steps_is_exact),
+        cmocka_unit_test(lists_past_their_limits_are_refused),
         cmocka_unit_test(any_escaped_text_expands_to_itself),
     };
 
