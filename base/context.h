@@ -25,7 +25,7 @@ typedef struct SfContext {
     SfLogLevel level;
     SfLogFunc log;
     void *log_data;
-    bool muted; /* for a child: nothing is logged through it */
+    bool muted;       /* for a child: nothing is logged through it */
     atomic_bool stop; /* a signal handler may set it */
 } SfContext;
 
