@@ -11,8 +11,9 @@
 static char *api_version_of(const SfConnectionSettings *settings, GError **error)
 {
     const char *given = sf_setting(settings->api_version, "SF_ORG_API_VERSION");
-    g_auto(GStrv) parts = g_regex_split_simple("^[vV]?([1-9][0-9]{0,2})(?:\\.0)?$",
-                                               given ? given : SF_DEFAULT_API_VERSION, 0, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^[vV]?([1-9][0-9]{0,2})(?:\\.0)?$",
+                             given ? given : SF_DEFAULT_API_VERSION, G_REGEX_RAW, 0);
 
     if (g_strv_length(parts) > 1 && g_ascii_strtoll(parts[1], NULL, 10) >= FIRST_BULK_VERSION)
         return g_strconcat(parts[1], ".0", NULL);

@@ -161,7 +161,7 @@ static SfFlow likely_flow(const SfCredentials *credentials)
 static bool unpack_auth_url(SfCredentials *credentials, bool has_ca_file, GError **error)
 {
     g_auto(GStrv) parts = g_regex_split_simple("^force://(?:([^:@]*):([^:@]*):)?([^:@]+)@([^@]+)$",
-                                               credentials->auth_url, 0, 0);
+                                               credentials->auth_url, G_REGEX_RAW, 0);
 
     if (g_strv_length(parts) < 5)
         return sf_fail(error, SF_ERROR_SETTINGS,

@@ -126,8 +126,10 @@ static const SfRefusal *read_time(SfConverter *self, SfText text, SfTime *time)
         return NULL;
     const SfRefusal *refusal = sf_date_mask_read(self->date_mask, text, time);
     /* PDI keeps the instant, and forgets an offset that the text had. */
-    if (!refusal && self->lenient && sf_date_mask_has(self->date_mask, "zZX"))
+    if (!refusal && self->lenient && sf_date_mask_has(self->date_mask, "zZX")) {
         time->offset = sf_zone_offset(self->loose.zone, time->seconds);
+        time->is_day = false;
+    }
     return refusal;
 }
 
