@@ -44,8 +44,8 @@ static const Flag known_flags[] = {
      "Demand a client certificate signed by this authority", AT_START},
 
     {"fault", "SPEC", read_fault, 0, NULL,
-     "ACTION[,on=MATCH][,nth=N][,times=N|all][,after][,ms=N][,retry-after=S][,to=URL], where\n     "
-     " ACTION is a status, html, drop, truncate, stall, hold, late or redirect; or none",
+     "ACTION[,on=MATCH][,nth=N][,times=N|all][,after][,ms=N][,retry-after=S][,to=URL], where\n"
+     "      ACTION is a status, html, drop, truncate, stall, hold, late or redirect; or none",
      ANY_TIME},
     {"delay-jobs", "MS", read_count, AT(delay_jobs), "0", "A closed job waits this long", ANY_TIME},
     {"hold-jobs", NULL, read_switch, AT(hold_jobs), "false",
