@@ -157,7 +157,7 @@ static SfKtrBranch read_branch(SfKtrStep *step, const char *tag, const char *out
 
     if (target && !g_ptr_array_find(step->targets, target, NULL))
         sf_ktr_refuse(step, "%s names \"%s\", but no enabled hop leads there", tag, name);
-    return (SfKtrBranch){target, output};
+    return (SfKtrBranch){target ? name : NULL, output};
 }
 
 /* An injected condition is XML in a text. */

@@ -76,7 +76,7 @@ void sf_ktr_read_hops(SfKtr *ktr, const GPtrArray *steps)
         read_error_handling(ktr, handling);
 }
 
-static void write_error_hop(SfKtrStep *step)
+static void write_error_hop(SfKtrStep *step, const char *to)
 {
     static const char *const columns[][2] = {{"count_field", "nr_valuename"},
                                              {"description_field", "descriptions_valuename"},
@@ -85,7 +85,7 @@ static void write_error_hop(SfKtrStep *step)
     static const char *const limits[][2] = {{"max_errors", "max_errors"},
                                             {"max_error_percent", "max_pct_errors"},
                                             {"min_rows", "min_pct_rows"}};
-    cJSON *hop = sf_ktr_add_hop(step->ktr, step->errors, step->error_target->name);
+    cJSON *hop = sf_ktr_add_hop(step->ktr, step->errors, to);
 
     cJSON_AddTrueToObject(hop, "keep_types");
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
@@ -97,18 +97,18 @@ static void write_error_hop(SfKtrStep *step)
                          sf_ktr_integer(step, step->error_handling, limits[i][1], 0));
 }
 
-static void write_row_hop(SfKtrStep *from, const SfKtrStep *to)
+static void write_row_hop(SfKtrStep *from, const char *to)
 {
     bool branches = false;
 
     for (size_t i = 0; i < G_N_ELEMENTS(from->branches); i++) {
-        branches |= from->branches[i].target != NULL;
-        if (from->branches[i].target == to)
-            sf_ktr_add_hop(from->ktr, (SfKtrOutlet){from->name, from->branches[i].output},
-                           to->name);
+        const SfKtrBranch *branch = &from->branches[i];
+        branches |= branch->target != NULL;
+        if (g_strcmp0(branch->target, to) == 0)
+            sf_ktr_add_hop(from->ktr, (SfKtrOutlet){from->name, branch->output}, to);
     }
     if (!branches)
-        sf_ktr_put_flag(sf_ktr_add_hop(from->ktr, from->rows, to->name), "distribute",
+        sf_ktr_put_flag(sf_ktr_add_hop(from->ktr, from->rows, to), "distribute",
                         from->targets->len > 1 && sf_xml_flag(from->node, "distribute", true));
 }
 
@@ -117,9 +117,11 @@ void sf_ktr_write_hops(SfKtr *ktr)
     for (size_t i = 0; i < ktr->links->len; i += 2) {
         SfKtrStep *from = ktr->links->pdata[i];
         const SfKtrStep *to = ktr->links->pdata[i + 1];
-        if (from->reached && to == from->error_target)
-            write_error_hop(from);
-        else if (from->reached)
-            write_row_hop(from, to);
+        if (!from->reached)
+            continue;
+        if (g_ptr_array_find(from->targets, to, NULL))
+            write_row_hop(from, to->name);
+        else
+            write_error_hop(from, to->name);
     }
 }

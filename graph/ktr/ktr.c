@@ -9,6 +9,7 @@
 #include "graph/variables.h"
 
 #define MOST_FAULTS_TOLD 40
+#define LONGEST_LIST 10000
 
 static void step_free(void *data)
 {
@@ -182,6 +183,27 @@ static cJSON *translate_file(const char *path, xmlNode *root, GHashTable *parame
     return ktr.variables && translate(&ktr, document, error) ? g_steal_pointer(&document) : NULL;
 }
 
+/* Fields, conditions and the like are checked against each other; the rows of a grid are not. */
+static bool check_lists(xmlNode *node, GError **error)
+{
+    if (xmlChildElementCount(node) > LONGEST_LIST && !sf_xml_has_tag(node, "data"))
+        return sf_fail(error, SF_ERROR_SETTINGS, "<%.40s> has more entries than the limit of %d",
+                       node->name, LONGEST_LIST);
+    for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
+        if (!check_lists(child, error))
+            return false;
+    return true;
+}
+
+static bool prepare(xmlNode *root, const cJSON *injected, GError **error)
+{
+    if (!sf_xml_has_tag(root, "transformation"))
+        return sf_fail(error, SF_ERROR_SETTINGS, "it holds a <%.40s>, not a PDI <transformation>",
+                       root->name);
+    sf_ktr_inject(root, injected);
+    return check_lists(root, error);
+}
+
 static xmlDoc *read_file(const char *path, const cJSON *injected, GError **error)
 {
     g_autoptr(GString) content = sf_file_load(path, SF_XML_LARGEST_MB, error);
@@ -189,14 +211,8 @@ static xmlDoc *read_file(const char *path, const cJSON *injected, GError **error
     if (!content)
         return NULL;
     g_autoptr(xmlDoc) xml = sf_xml_parse((SfText){content->str, content->len}, error);
-    xmlNode *root = xmlDocGetRootElement(xml);
-    if (root && sf_text_is(sf_text((const char *)root->name), "transformation")) {
-        sf_ktr_inject(root, injected);
+    if (xml && prepare(xmlDocGetRootElement(xml), injected, error))
         return g_steal_pointer(&xml);
-    }
-    if (root)
-        sf_fail(error, SF_ERROR_SETTINGS, "it holds a <%.40s>, not a PDI <transformation>",
-                root->name);
     sf_fail_within(error, "%s: ", path);
     return NULL;
 }
@@ -242,7 +258,7 @@ void sf_ktr_list_password_variables(const char *path, GPtrArray *names)
 static void remove_passwords(xmlNode *node)
 {
     const char *text = sf_xml_text(node, "");
-    bool is_password = sf_text_is(sf_text((const char *)node->name), "password");
+    bool is_password = sf_xml_has_tag(node, "password");
 
     if (text && (sf_ktr_is_encrypted(text) || (is_password && !sf_is_only_references(text))))
         xmlNodeSetContent(node, NULL);

@@ -40,8 +40,7 @@ typedef struct {
 } SfKtrOutlet;
 
 typedef struct {
-    const SfKtrStep *target;
-    const char *output;
+    const char *target, *output;
 } SfKtrBranch;
 
 struct SfKtrStep {

@@ -49,7 +49,8 @@ static bool has_crowded_tag(SfText text)
         char c = text.data[i];
         if (c == '<') {
             in_tag = i + 1 < text.length && text.data[i + 1] != '!';
-            attributes = quote = 0;
+            attributes = 0;
+            quote = 0;
         } else if (in_tag && (quote ? c == quote : c == '"' || c == '\'')) {
             quote = quote ? 0 : c;
         } else if (in_tag && !quote) {
@@ -95,6 +96,11 @@ xmlDoc *sf_xml_parse(SfText text, GError **error)
         return g_steal_pointer(&document);
     g_propagate_error(error, fault);
     return NULL;
+}
+
+bool sf_xml_has_tag(const xmlNode *node, const char *tag)
+{
+    return node && sf_text_is(sf_text((const char *)node->name), tag);
 }
 
 static xmlNode *first_with_tag(xmlNode *sibling, SfText tag)

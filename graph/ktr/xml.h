@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
  * SF_ERROR_INPUT, with the line and column. */
 xmlDoc *sf_xml_parse(SfText text, GError **error);
 
+bool sf_xml_has_tag(const xmlNode *node, const char *tag);
+
 /* The first element at `path`, and the next sibling with the same tag; NULL if there is none. */
 xmlNode *sf_xml_find(xmlNode *node, const char *path);
 xmlNode *sf_xml_next(xmlNode *node);

@@ -276,11 +276,24 @@ static void metadata_may_mix_pdi_keys_and_ours(void **state G_GNUC_UNUSED)
     assert_string_equal(read_file(folder, "out.txt"), "x|y\n1|2\nend\n");
 }
 
+static void an_endless_list_is_refused(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) fields = g_string_new(NULL);
+
+    for (int i = 0; i <= 10000; i++)
+        g_string_append(fields, "<field/>");
+    const char *ktr = format(KTR(GRID("in", "%s", "")), fields->str);
+    Outcome run = RUN(.args = LIST("run", write_file(scratch_folder(), "job.ktr", ktr)));
+    assert_status(run, 2);
+    assert_contains(run.err, "<fields> has more entries than the limit of 10000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(converted_parameters_can_be_given_again),
         cmocka_unit_test(a_filled_template_is_saved_as_a_ktr_that_runs),
+        cmocka_unit_test(an_endless_list_is_refused),
         cmocka_unit_test(metadata_may_mix_pdi_keys_and_ours),
     };
 
