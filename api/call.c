@@ -203,7 +203,7 @@ bool sf_org_download(SfOrg *org, const char *path, const char *file, SfReply *re
     Download download = {.path = file};
     SfSink sink = {download_restart, download_write, &download};
     bool ok = sf_org_send(org, &(SfOrgRequest){.path = path, .sink = &sink}, reply, error) &&
-              sf_file_commit(download.file, error);
+              sf_file_commit_unsynced(download.file, error);
 
     sf_file_free(download.file);
     return ok;

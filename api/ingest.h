@@ -46,6 +46,6 @@ bool sf_ingest_get(SfOrg *org, const char *job_id, SfJobInfo *info, GError **err
 /* Succeeds too if the job is already gone. */
 bool sf_ingest_delete(SfOrg *org, const char *job_id, GError **error);
 
-/* `file` appears whole and durable or not at all. It may be empty, without even a header. */
+/* `file` appears whole, but unsynced, or not at all. It may be empty, without even a header. */
 bool sf_ingest_download(SfOrg *org, const char *job_id, SfResultSet set, const char *file,
                         GError **error);

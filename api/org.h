@@ -66,6 +66,7 @@ cJSON *sf_org_json(SfOrg *org, const SfOrgRequest *request, SfReply *reply, GErr
  * the call succeeds. Unless told to `insist`, it takes a passing failure of the server for a no. */
 bool sf_org_probe(SfOrg *org, const char *path, bool insist, cJSON **json, GError **error);
 
-/* GETs CSV into `file`, which appears whole and durable or not at all. 204 gives an empty file. */
+/* GETs CSV into `file`, which appears whole, but unsynced, or not at all. 204 gives an empty file.
+ */
 bool sf_org_download(SfOrg *org, const char *path, const char *file, SfReply *reply,
                      GError **error);

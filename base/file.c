@@ -7,10 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Whole, aligned blocks cost the kernel a third of what ragged pieces do. */
+#define BLOCK_BYTES ((size_t)128 * 1024)
+
 struct SfFile {
     char *path;
     char *partial; /* NULL once committed, and for a device */
     int descriptor;
+    GString *pending; /* less than a block */
 };
 
 bool sf_path_is_stream(const char *path)
@@ -27,6 +31,7 @@ SfFile *sf_file_create(const char *path, GError **error)
     g_autoptr(SfFile) file = g_new0(SfFile, 1);
 
     file->path = g_strdup(path);
+    file->pending = g_string_new(NULL);
     if (sf_path_is_stream(path)) {
         file->descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
@@ -77,15 +82,32 @@ bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error
     return true;
 }
 
-bool sf_file_write(SfFile *file, SfText bytes, GError **error)
+static bool flush(SfFile *file, GError **error)
 {
-    return sf_write_all(file->descriptor, bytes, file->path, error);
+    SfText bytes = {file->pending->str, file->pending->len};
+    bool written = sf_write_all(file->descriptor, bytes, file->path, error);
+
+    g_string_truncate(file->pending, 0);
+    return written;
 }
 
-static bool sync_folder_of(const char *path)
+bool sf_file_write(SfFile *file, SfText bytes, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (!file->partial)
+        return sf_write_all(file->descriptor, bytes, file->path, error);
+    while (bytes.length) {
+        size_t taken = MIN(bytes.length, BLOCK_BYTES - file->pending->len);
+        sf_string_append(file->pending, (SfText){bytes.data, taken});
+        bytes = (SfText){bytes.data + taken, bytes.length - taken};
+        if (file->pending->len == BLOCK_BYTES && !flush(file, error))
+            return false;
+    }
+    return true;
+}
+
+static bool sync_path(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 
     if (descriptor < 0)
         return false;
@@ -95,15 +117,40 @@ static bool sync_folder_of(const char *path)
     return synced;
 }
 
-bool sf_file_commit(SfFile *file, GError **error)
+static bool sync_folder_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+
+    return sync_path(folder);
+}
+
+static bool commit(SfFile *file, bool synced, GError **error)
 {
     if (!file->partial)
         return true;
-    if (fsync(file->descriptor) != 0 || rename(file->partial, file->path) != 0 ||
-        !sync_folder_of(file->path))
+    if (!flush(file, error))
+        return false;
+    if ((synced && fsync(file->descriptor) != 0) || rename(file->partial, file->path) != 0 ||
+        (synced && !sync_folder_of(file->path)))
         return sf_fail_errno(error, SF_ERROR_DISK, "cannot save %s", file->path);
     g_clear_pointer(&file->partial, g_free);
     return true;
+}
+
+bool sf_file_commit(SfFile *file, GError **error)
+{
+    return commit(file, true, error);
+}
+
+bool sf_file_commit_unsynced(SfFile *file, GError **error)
+{
+    return commit(file, false, error);
+}
+
+bool sf_file_sync(const char *path, GError **error)
+{
+    return (sync_path(path) && sync_folder_of(path)) ||
+           sf_fail_errno(error, SF_ERROR_DISK, "cannot save %s", path);
 }
 
 void sf_file_free(SfFile *file)
@@ -114,6 +161,7 @@ void sf_file_free(SfFile *file)
         close(file->descriptor);
     if (file->partial)
         unlink(file->partial);
+    g_string_free(file->pending, true);
     g_free(file->partial);
     g_free(file->path);
     g_free(file);

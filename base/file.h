@@ -15,11 +15,16 @@ typedef struct SfFile SfFile;
  * /dev/stdout, is written directly. The caller owns the result; NULL sets `error`. */
 SfFile *sf_file_create(const char *path, GError **error);
 
-/* Not buffered: pass large pieces. After a failure, only free is allowed. */
+/* A device or a pipe gets the bytes at once. After a failure, only free is allowed. */
 bool sf_file_write(SfFile *file, SfText bytes, GError **error);
 
 /* On success the file is durable under its final name. Free it either way. */
 bool sf_file_commit(SfFile *file, GError **error);
+
+/* Commits a file that can be made again, without waiting for the disk: it is whole after a kill,
+ * but after a power cut only if sf_file_sync has followed. */
+bool sf_file_commit_unsynced(SfFile *file, GError **error);
+bool sf_file_sync(const char *path, GError **error);
 
 /* Removes an uncommitted file. Accepts NULL. */
 void sf_file_free(SfFile *file);

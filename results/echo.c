@@ -87,7 +87,7 @@ static SfText cell_of(const Column *column, const SfCsvRecord *record)
 static bool read_short_decimal(SfText text, double *number)
 {
     bool negative = text.data[0] == '-', in_fraction = false;
-    double digits = 0, divisor = 1;
+    int64_t digits = 0, divisor = 1;
 
     if (text.length > EXACT_DIGITS)
         return false;
@@ -101,7 +101,7 @@ static bool read_short_decimal(SfText text, double *number)
             return false;
         }
     }
-    *number = (negative ? -digits : digits) / divisor;
+    *number = (double)(negative ? -digits : digits) / (double)divisor;
     return true;
 }
 
@@ -137,9 +137,10 @@ static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEcho
     case SF_FIELD_DOUBLE:
         return append_number(echo->row, column, cell, rule);
     case SF_FIELD_BOOLEAN:
-        if (sf_loose_boolean(cell, &boolean))
+        if (sf_text_equal(cell, sf_text("true")) || sf_text_equal(cell, sf_text("false")) ||
+            sf_loose_boolean(cell, &boolean))
             return false;
-        g_string_append_c(echo->row, boolean ? '\1' : '\2');
+        g_string_append(echo->row, boolean ? "true" : "false");
         return true;
     case SF_FIELD_DATE:
         if (cell.length == DAY_LENGTH || sf_loose_day(&echo->times, cell, &time))
@@ -177,18 +178,41 @@ static void append_collapsed(GString *out, SfText cell)
     }
 }
 
-static void append_cell(SfEcho *echo, const Column *column, SfText cell, SfEchoRule rule)
+/* The length keeps ("ab", "c") apart from ("a", "bc"). */
+static inline void end_cell(GString *row, char *end, size_t start)
+{
+    uint32_t length = (uint32_t)((size_t)(end - row->str) - start);
+
+    sf_string_end_at(row, mempcpy(end, &length, sizeof length));
+}
+
+static void append_rewritten(SfEcho *echo, const Column *column, SfText cell, SfEchoRule rule)
 {
     size_t start = echo->row->len;
+    bool is_null =
+        cell.length == 0 || (rule == SF_ECHO_LOOSE && sf_text_equal(cell, SF_CLEARING_CELL));
 
-    if (rule == SF_ECHO_LOOSE && sf_text_equal(cell, SF_CLEARING_CELL))
-        cell.length = 0;
-    if (cell.length > 0 &&
-        (column->type == SF_FIELD_STRING || !append_typed(echo, column, cell, rule)))
-        (rule == SF_ECHO_LOOSE ? append_collapsed : sf_string_append)(echo->row, cell);
-    /* The length keeps ("ab", "c") apart from ("a", "bc"). */
-    uint32_t length = (uint32_t)(echo->row->len - start);
-    sf_string_append(echo->row, (SfText){(const char *)&length, sizeof length});
+    if (!is_null && !append_typed(echo, column, cell, rule)) {
+        if (rule == SF_ECHO_LOOSE)
+            append_collapsed(echo->row, cell);
+        else
+            sf_string_append(echo->row, cell);
+    }
+    end_cell(echo->row, sf_string_reserve(echo->row, sizeof(uint32_t)), start);
+}
+
+G_ALWAYS_INLINE static inline void append_cell(SfEcho *echo, const Column *column, SfText cell,
+                                               SfEchoRule rule)
+{
+    GString *row = echo->row;
+
+    if (rule == SF_ECHO_EXACT && column->type == SF_FIELD_STRING)
+        end_cell(
+            row,
+            mempcpy(sf_string_reserve(row, cell.length + sizeof(uint32_t)), cell.data, cell.length),
+            row->len);
+    else
+        append_rewritten(echo, column, cell, rule);
 }
 
 XXH128_hash_t sf_echo_digest(SfEcho *echo, const SfCsvRecord *record, SfEchoRule rule)

@@ -7,7 +7,7 @@
 #include "row/csv/writer.h"
 
 #define NOWHERE SIZE_MAX
-#define LOOKAHEAD 16
+#define LOOKAHEAD 32
 
 /* One pass over the sent rows and the three files. The exact pass comes first, so that the loose
  * one cannot confuse rows that the org did keep apart. */
@@ -101,8 +101,8 @@ static bool claim_all(Pass *pass, ResultFile *file, const SfCsvRecord *records, 
             if (taken->data[file->index + i] || records[start + i].count != file->width)
                 continue;
             digests[i] = sf_echo_digest(pass->sent->echo, &records[start + i], pass->rule);
-            sf_row_table_expect(pass->match->rows, digests[i]);
         }
+        sf_row_table_expect(pass->match->rows, digests, length);
         for (size_t i = 0; i < length; i++)
             if (!claim(pass, file, &records[start + i], digests[i], error))
                 return false;

@@ -5,11 +5,15 @@
 #include "base/file.h"
 #include "row/id.h"
 
-/* Values of `links` and `slots` besides row numbers, which count from 1 there. */
+/* Values of `links` besides row numbers, which count from 1 there and in `slots`. */
 #define NOT_OFFERED 0
-#define EMPTY 0
 #define LAST (UINT32_MAX - 1)
 #define CLAIMED UINT32_MAX
+
+/* A slot is a row number under some bits of its digest, so that a probe seldom has to fetch a row
+ * that it does not want. The number is 0 once every row of the digest is claimed. */
+#define EMPTY 0
+#define ROW_BITS (((uint32_t)1 << 20) - 1)
 
 #define NOTES_FLUSH_BYTES ((size_t)64 << 10)
 #define PREFETCH_DISTANCE 16
@@ -37,7 +41,7 @@ struct SfRowTable {
     size_t count, slot_count;
     Row *rows;
     uint32_t *links; /* the next row with the same digest */
-    uint32_t *slots; /* the first unclaimed row of a digest; CLAIMED once none is left */
+    uint32_t *slots; /* the first unclaimed row of each digest */
 
     const char *folder;
     int notes; /* -1 until they outgrow `pending` */
@@ -50,6 +54,7 @@ SfRowTable *sf_row_table_new(size_t rows, const char *folder)
 {
     SfRowTable *table = g_new0(SfRowTable, 1);
 
+    g_assert(rows <= ROW_BITS);
     table->count = rows;
     table->slot_count = rows + rows / 2 + 1;
     table->rows = g_new(Row, rows);
@@ -73,17 +78,37 @@ static size_t home_slot(const SfRowTable *table, XXH128_hash_t digest)
     return (size_t)(((digest.low64 >> 32) * table->slot_count) >> 32);
 }
 
+static uint32_t tag_of(XXH128_hash_t digest)
+{
+    return MAX((uint32_t)digest.high64 & ~ROW_BITS, ROW_BITS + 1);
+}
+
+/* The first slot from `index` on that is empty, or has a row under this tag. */
+static size_t probe(const SfRowTable *table, size_t index, uint32_t tag)
+{
+    for (;; index++) {
+        index = index < table->slot_count ? index : 0;
+        uint32_t slot = table->slots[index];
+        if (slot == EMPTY || (slot != tag && (slot & ~ROW_BITS) == tag))
+            return index;
+    }
+}
+
 /* The slot of this digest, or else the empty one where it would go. */
 static uint32_t *find_slot(const SfRowTable *table, XXH128_hash_t digest)
 {
-    for (size_t i = home_slot(table, digest);; i = i + 1 < table->slot_count ? i + 1 : 0) {
-        uint32_t *slot = &table->slots[i];
-        if (*slot == EMPTY)
-            return slot;
-        const XXH128_hash_t *other = *slot == CLAIMED ? NULL : &table->rows[*slot - 1].digest;
-        if (other && other->low64 == digest.low64 && other->high64 == digest.high64)
+    for (size_t index = home_slot(table, digest);; index++) {
+        uint32_t *slot = &table->slots[index = probe(table, index, tag_of(digest))];
+        const XXH128_hash_t *other =
+            *slot == EMPTY ? &digest : &table->rows[(*slot & ROW_BITS) - 1].digest;
+        if (other->low64 == digest.low64 && other->high64 == digest.high64)
             return slot;
     }
+}
+
+static void prefetch_slot(const SfRowTable *table, XXH128_hash_t digest)
+{
+    __builtin_prefetch(&table->slots[home_slot(table, digest)]);
 }
 
 static bool is_offered(const SfRowTable *table, size_t row)
@@ -96,18 +121,27 @@ void sf_row_table_index(SfRowTable *table)
     memset(table->slots, EMPTY, table->slot_count * sizeof *table->slots);
     for (size_t row = table->count; row-- > 0;) {
         if (row >= PREFETCH_DISTANCE && is_offered(table, row - PREFETCH_DISTANCE))
-            sf_row_table_expect(table, table->rows[row - PREFETCH_DISTANCE].digest);
+            prefetch_slot(table, table->rows[row - PREFETCH_DISTANCE].digest);
         if (!is_offered(table, row))
             continue;
         uint32_t *slot = find_slot(table, table->rows[row].digest);
-        table->links[row] = *slot == EMPTY ? LAST : *slot;
-        *slot = (uint32_t)row + 1;
+        table->links[row] = *slot == EMPTY ? LAST : *slot & ROW_BITS;
+        *slot = tag_of(table->rows[row].digest) | ((uint32_t)row + 1);
     }
 }
 
-void sf_row_table_expect(const SfRowTable *table, XXH128_hash_t digest)
+void sf_row_table_expect(const SfRowTable *table, const XXH128_hash_t *digests, size_t count)
 {
-    __builtin_prefetch(&table->slots[home_slot(table, digest)]);
+    for (size_t i = 0; i < count; i++)
+        prefetch_slot(table, digests[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row =
+            table->slots[probe(table, home_slot(table, digests[i]), tag_of(digests[i]))] & ROW_BITS;
+        if (row) {
+            __builtin_prefetch(&table->rows[row - 1]);
+            __builtin_prefetch(&table->links[row - 1]);
+        }
+    }
 }
 
 /* Whether the last three characters follow from the rest, so that they need no room. */
@@ -146,9 +180,9 @@ int sf_row_table_claim(SfRowTable *table, XXH128_hash_t digest, const SfOutcome 
 
     if (*slot == EMPTY)
         return 0;
-    size_t index = *slot - 1;
+    size_t index = (*slot & ROW_BITS) - 1;
     Row *row = &table->rows[index];
-    *slot = table->links[index] == LAST ? CLAIMED : table->links[index];
+    *slot = tag_of(digest) | (table->links[index] == LAST ? 0 : table->links[index]);
     table->links[index] = CLAIMED;
     bool fits = result->error.length == 0 && is_regular_id(result->id);
     if (fits)

@@ -8,16 +8,16 @@
 
 typedef struct SfRowTable SfRowTable;
 
-/* Texts that do not fit go to a working file in `folder`, which is borrowed. The caller owns the
- * result. */
+/* `rows` is at most a buffer file's million. Texts that do not fit go to a working file in
+ * `folder`, which is borrowed. The caller owns the result. */
 SfRowTable *sf_row_table_new(size_t rows, const char *folder);
 
 /* Offers an unclaimed row under `digest`. After the offers of a round, call index. */
 void sf_row_table_offer(SfRowTable *table, size_t row, XXH128_hash_t digest);
 void sf_row_table_index(SfRowTable *table);
 
-/* Tells the processor that `digest` will be claimed soon. */
-void sf_row_table_expect(const SfRowTable *table, XXH128_hash_t digest);
+/* Has the processor fetch what claiming these digests will need. */
+void sf_row_table_expect(const SfRowTable *table, const XXH128_hash_t *digests, size_t count);
 
 /* Gives `result` (its set, created, id and error) to the first unclaimed row with this digest:
  * 1 if there was one, 0 if not, -1 with `error` set. */

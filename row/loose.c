@@ -58,8 +58,7 @@ const SfRefusal *sf_loose_boolean(SfText text, bool *value)
 
     text = sf_text_trim(text);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        SfScan scan = sf_scan(text);
-        if (sf_scan_word(&scan, words[i]) && sf_scan_done(&scan)) {
+        if (text.length && (text.data[0] | 0x20) == words[i][0] && sf_text_is(text, words[i])) {
             *value = i % 2 == 0;
             return NULL;
         }

@@ -9,7 +9,7 @@
 #include "row/csv/quote.h"
 #include "row/csv/utf8.h"
 
-#define FLUSH_BYTES ((size_t)128 * 1024)
+#define FLUSH_BYTES ((size_t)16 * 1024)
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct SfCsvWriter {

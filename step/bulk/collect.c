@@ -1,5 +1,6 @@
 #include "step/bulk/collect.h"
 
+#include "base/file.h"
 #include "step/bulk/history.h"
 #include "step/bulk/job.h"
 #include "step/bulk/report.h"
@@ -69,6 +70,12 @@ static bool fetch_files(const SfJobDesk *desk, SfJob *job, GError **error)
         return false;
     if (job->stage == SF_STAGE_STORED)
         return true;
+    /* The org keeps results for a week; these may have to last longer. */
+    for (SfResultSet set = 0; set < SF_RESULT_SETS && !lost; set++) {
+        g_autofree char *path = sf_result_file(desk->folder, job->info.id, set, "");
+        if (!sf_file_sync(path, error))
+            return false;
+    }
     job->lost = lost;
     job->stage = SF_STAGE_FETCHED;
     return sf_journal_save_job(desk->journal, job, error);
