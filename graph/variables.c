@@ -126,6 +126,11 @@ void sf_conceal(const char *option, cJSON *value)
 
     if (text && (!*text || sf_is_only_references(text)))
         return;
+    /* A run needs no fallback, so it must not need a variable for one. */
+    if (g_ascii_strcasecmp(option, "fallback_password") == 0) {
+        sf_set_json_text(value, "");
+        return;
+    }
     g_autofree char *name = g_strdelimit(g_ascii_strup(option, -1), "-", '_');
     g_autofree char *reference = g_strdup_printf("${SF_%s}", name);
     sf_set_json_text(value, reference);

@@ -4,6 +4,10 @@
 
 static void add_mapping(SfKtrStep *step, xmlNode *mapping)
 {
+    /* No option would mark this constant as a secret, and signing in does not depend on it. */
+    if (sf_xml_is(mapping, "target_attribute_key", "SALESFORCE_PASSWORD") &&
+        !sf_xml_text(mapping, "source_step"))
+        return;
     cJSON *entry = sf_ktr_add_entry(step->json, "mappings");
 
     sf_ktr_copy(entry, "target_step", mapping, "target_step_name");

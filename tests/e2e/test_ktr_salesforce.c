@@ -43,6 +43,9 @@ static const char delete_job[] = KTR(HOPS(HOP("in", "send") HOP("send", "out")) 
     STEP("in", "SalesforceInput", TAG(module, "Contact") TAG(condition, "LastName = 'Ash'")
          FIELDS(FIELD("Record", "String", TAG(field, "Id")) FIELD("Who", "String", TAG(field, "LastName"))))
     SEND("SalesforceDelete", "Contact", TAG(DeleteField, "Record")));
+
+static const char inject_job[] = KTR(STEP("it", "MetaInject", TAG(filename, "read.ktr") TAG(mappings, TAG(mapping,
+    TAG(target_step_name, "in") TAG(target_attribute_key, "SALESFORCE_PASSWORD") TAG(source_field, "${PASSWORD}")))));
 // clang-format on
 
 static Org *org;
@@ -188,6 +191,32 @@ the_files_password_serves_an_app_that_needs_one_and_stays_secret(void **state G_
     assert_lacks(converted.out, "Encrypted");
 }
 
+static void an_emitted_job_runs_without_the_files_password(void **state G_GNUC_UNUSED)
+{
+    const char *folder = scratch_folder();
+    const char *template = write_file(folder, "job.ktr", ONE_ACCOUNT);
+
+    assert_status(
+        RUN(.args = LIST("inject", template, "--metadata", write_file(folder, "m.json", "[{}]"),
+                         "--emit", "made", "-p", format("WHO=%s", org_variable(org, "SF_USERNAME")),
+                         "-p", "PASSWORD=hush"),
+            .folder = folder),
+        0);
+    assert_lacks(read_file(folder, "made/entry-001.json"), "hush");
+    assert_status(RUN(.args = LIST("run", "made/entry-001.json"), .folder = folder,
+                      .env = org_environment(org, ORG_CLIENT_CREDENTIALS)),
+                  0);
+    assert_int_equal(org_record_count(org, "Account"), 1);
+}
+
+static void a_password_to_be_injected_is_not_printed(void **state G_GNUC_UNUSED)
+{
+    Outcome converted = run_as("convert", inject_job, "", "hush", NULL);
+
+    assert_contains(converted.out, "metadata_injection");
+    assert_lacks(converted.out, "hush");
+}
+
 static int reset(void **state G_GNUC_UNUSED)
 {
     org_reset(org);
@@ -202,6 +231,8 @@ int main(void)
         cmocka_unit_test_setup(an_upsert_clears_nulls_and_follows_external_ids, reset),
         cmocka_unit_test_setup(a_query_feeds_a_delete, reset),
         cmocka_unit_test_setup(input_has_pdis_names_types_and_limit, reset),
+        cmocka_unit_test_setup(an_emitted_job_runs_without_the_files_password, reset),
+        cmocka_unit_test(a_password_to_be_injected_is_not_printed),
         cmocka_unit_test_setup(another_user_is_refused, reset),
         cmocka_unit_test_setup(the_files_password_serves_an_app_that_needs_one_and_stays_secret,
                                reset),
