@@ -1,9 +1,8 @@
 /* Where in the run folder each step keeps its files. */
-#include "base/file.h"
+#include "graph/ledger.h"
 #include "graph/node.h"
 
-#define RECORD_NAME "steps.json"
-#define RECORD_VERSION 1
+static const SfLedger ledger = {"steps.json", "senders"};
 
 static bool is_source(const SfNode *node)
 {
@@ -55,40 +54,22 @@ static const cJSON *first_missing(const cJSON *senders, const cJSON *from)
     return NULL;
 }
 
-static cJSON *load_record(const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return cJSON_CreateObject();
-    g_autoptr(cJSON) record = sf_json_load(path, error);
-    if (sf_json_integer(record, "version") <= RECORD_VERSION)
-        return g_steal_pointer(&record);
-    sf_fail(error, SF_ERROR_SETTINGS, "%s was written by a newer release; upgrade sfbulk", path);
-    return NULL;
-}
-
 bool sf_graph_claim_folders(const SfGraph *graph, GError **error)
 {
     const char *folder = graph->scope->folder;
 
     if (!folder || !graph->resolved->path)
         return true;
-    g_autofree char *path = g_build_filename(folder, RECORD_NAME, NULL);
-    g_autoptr(cJSON) record = load_record(path, error);
+    g_autoptr(cJSON) earlier = sf_ledger_load(&ledger, folder, error);
     g_autoptr(cJSON) senders = list_senders(graph);
-    const cJSON *earlier = cJSON_GetObjectItemCaseSensitive(record, "senders");
     const cJSON *added = first_missing(senders, earlier);
 
-    if (!record || !added)
-        return record != NULL;
-    const cJSON *gone = cJSON_IsObject(earlier) ? first_missing(earlier, senders) : NULL;
-    if (gone)
+    if (!earlier || !added)
+        return earlier != NULL;
+    if (first_missing(earlier, senders))
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "the steps that send are not those of the run in %s, so \"%s\" could send "
                        "again what was sent there; restore the transformation, or use a new --out",
                        folder, added->valuestring);
-
-    g_autoptr(cJSON) updated = cJSON_CreateObject();
-    cJSON_AddNumberToObject(updated, "version", RECORD_VERSION);
-    cJSON_AddItemToObject(updated, "senders", g_steal_pointer(&senders));
-    return sf_folder_make(folder, error) && sf_json_save(path, updated, error);
+    return sf_ledger_save(&ledger, folder, senders, error);
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "injection/keys.h"
+#include "injection/roster.h"
 #include "injection/template.h"
 
 static const char *const counters[] = {"rows",      "successful", "failed", "unprocessed",
@@ -171,6 +172,8 @@ bool sf_entries_run(const SfEntries *entries, SfRun *run, GError **error)
     int64_t before[G_N_ELEMENTS(counters)];
     bool going = true;
 
+    if (!sf_roster_claim(entries, error))
+        return false;
     for (size_t i = 0; i < entries->names->len; i++) {
         const char *state = "not started";
         for (size_t j = 0; j < G_N_ELEMENTS(counters); j++)

@@ -13,6 +13,8 @@ typedef struct {
     SfTransformation *(*fill)(void *data, size_t entry, GError **error);
     /* What the entries run within. Its `data` is passed to `fill`; it needs no transformation. */
     SfScope scope;
+    /* Of texts that tell the entries apart, where their names are only numbers. May be NULL. */
+    const GPtrArray *digests;
 } SfEntries;
 
 /* Opens the steps of every entry, and moves no row. */

@@ -1,6 +1,9 @@
 #include "injection/keys.h"
 
 #include "graph/variables.h"
+#include "injection/registry.h"
+
+#define PDI_PASSWORD_KEY "SALESFORCE_PASSWORD"
 
 char *sf_injection_key(const SfOption *list, const SfOption *option)
 {
@@ -144,6 +147,16 @@ bool sf_key_find(const SfStepType *type, const char *text, SfKey *key, GError **
                 find_in_lists(type->options, text, key) == 1;
     return (found && key->option.type != SF_OPTION_LIST) ||
            refuse_key(type->options, true, text, error);
+}
+
+bool sf_key_is_secret(const char *text)
+{
+    SfOption option;
+
+    for (const SfStepType *const *type = sf_step_registry; *type; type++)
+        if (sf_option_find((*type)->options, text, &option, NULL) && option.secret)
+            return true;
+    return g_ascii_strcasecmp(text, PDI_PASSWORD_KEY) == 0;
 }
 
 bool sf_key_is_listed(const SfKey *key)

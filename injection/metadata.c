@@ -16,6 +16,24 @@ static SfTransformation *fill_template(void *data, size_t entry, GError **error)
     return filled && sf_inject_entry(filled, ours, error) ? g_steal_pointer(&filled) : NULL;
 }
 
+/* Secrets are left out: they can be guessed from a digest, and they change while rows do not. */
+static char *digest_of(const cJSON *item)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    const cJSON *step, *value;
+
+    cJSON_ArrayForEach (step, item) {
+        cJSON_ArrayForEach (value, step) {
+            if (sf_key_is_secret(value->string))
+                continue;
+            g_autofree char *text = sf_json_print(value);
+            g_autofree char *line = g_strjoin("\n", step->string, value->string, text, NULL);
+            g_checksum_update(digest, (const guchar *)line, -1);
+        }
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
 static bool list_entries(SfMetadata *metadata, GError **error)
 {
     cJSON *item;
@@ -33,6 +51,7 @@ static bool list_entries(SfMetadata *metadata, GError **error)
         g_autoptr(SfTransformation) filled = fill_template(metadata, entry, error);
         if (!filled)
             return sf_fail_within(error, "entry %zu: ", entry + 1);
+        g_ptr_array_add(metadata->digests, digest_of(item));
     }
     return true;
 }
@@ -44,7 +63,9 @@ SfMetadata *sf_metadata_load(const char *template_path, const char *metadata_pat
 
     metadata->items = g_ptr_array_new();
     metadata->names = g_ptr_array_new_with_free_func(g_free);
-    metadata->entries = (SfEntries){metadata->names, fill_template, {.data = metadata}};
+    metadata->digests = g_ptr_array_new_with_free_func(g_free);
+    metadata->entries =
+        (SfEntries){metadata->names, fill_template, {.data = metadata}, metadata->digests};
     metadata->template = sf_transformation_load(template_path, sf_step_registry, parameters, error);
     if (metadata->template)
         metadata->pdi_keys = sf_pdi_keys(metadata->template, error);
@@ -63,6 +84,7 @@ void sf_metadata_free(SfMetadata *metadata)
     if (!metadata)
         return;
     g_ptr_array_unref(metadata->names);
+    g_ptr_array_unref(metadata->digests);
     g_ptr_array_unref(metadata->items);
     cJSON_Delete(metadata->document);
     cJSON_Delete(metadata->pdi_keys);

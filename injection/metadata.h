@@ -9,6 +9,7 @@ typedef struct {
     cJSON *document;
     GPtrArray *items; /* the document's entries */
     GPtrArray *names; /* entry-001, and so on */
+    GPtrArray *digests;
     SfEntries entries;
 } SfMetadata;
 

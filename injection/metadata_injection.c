@@ -97,13 +97,12 @@ static SfEntries entries_of(SfStep *step)
     MetadataInjection *self = sf_step_state(step);
     const SfStepHost *host = sf_step_host(step);
 
-    return (SfEntries){sf_mappings_entries(self->mappings),
-                       fill_with_streams,
-                       {.parent = sf_step_scope(step),
-                        .folder = host->folder,
-                        .label = self->label,
-                        .replayed = host->replayed,
-                        .data = self}};
+    return (SfEntries){sf_mappings_entries(self->mappings), fill_with_streams,
+                       .scope = {.parent = sf_step_scope(step),
+                                 .folder = host->folder,
+                                 .label = self->label,
+                                 .replayed = host->replayed,
+                                 .data = self}};
 }
 
 static bool check_streaming(const MetadataInjection *self, GError **error)

@@ -40,13 +40,8 @@ static bool check_inclusion(const char *path, const SfScope *scope, Walk *walk, 
 static cJSON *secret_constant(const cJSON *mapping)
 {
     const char *key = cJSON_GetStringValue(cJSON_GetObjectItem(mapping, "key"));
-    cJSON *value = cJSON_GetObjectItem(mapping, "value");
-    SfOption option;
 
-    for (const SfStepType *const *type = sf_step_registry; key && value && *type; type++)
-        if (sf_option_find((*type)->options, key, &option, NULL) && option.secret)
-            return value;
-    return NULL;
+    return key && sf_key_is_secret(key) ? cJSON_GetObjectItem(mapping, "value") : NULL;
 }
 
 static void list_secret_variables(const SfTransformation *transformation, GPtrArray *names)

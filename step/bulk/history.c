@@ -30,6 +30,22 @@ bool sf_history_open(SfHistory *history, const char *folder, GError **error)
            sf_journal_get(history->journal, "buffer prefix", &history->buffer_prefix, error);
 }
 
+bool sf_history_any_sent(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    bool sent = false;
+
+    for (const char *name; !sent && listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_auto(SfHistory) history = {0};
+        if (strcmp(name, SF_JOURNAL_NAME) == 0)
+            sent = !sf_history_open(&history, folder, NULL) || history.sent;
+        else
+            sent = !g_file_test(path, G_FILE_TEST_IS_SYMLINK) && sf_history_any_sent(path);
+    }
+    return sent;
+}
+
 static bool check_same(const SfHistory *history, const SfIdentity *identity, GError **error)
 {
     g_autofree char *then = NULL;

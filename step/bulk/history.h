@@ -20,6 +20,9 @@ typedef struct {
 /* Opens the journal in `folder`, which it makes if need be. Clear `history` either way. */
 bool sf_history_open(SfHistory *history, const char *folder, GError **error);
 
+/* Whether a journal in or under `folder` has closed a job. One that cannot be read may have. */
+bool sf_history_any_sent(const char *folder);
+
 /* SF_ERROR_SETTINGS if jobs were made in another org. */
 bool sf_history_check_org(const SfHistory *history, const SfOrg *org, GError **error);
 

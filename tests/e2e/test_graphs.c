@@ -206,6 +206,64 @@ static void check_quiet_case(void **state)
     assert_false(g_file_test(format("%s/emitted", folder), G_FILE_TEST_EXISTS));
 }
 
+typedef struct {
+    const char *name, *before, *after;
+    const char *refusal;
+    int accounts, contacts;
+} Rerun;
+
+#define EMPTY_ENTRY ENTRY("empty.csv", "Account", "firm", "Name")
+#define TUNED_ENTRY                                                                \
+    "{'read':{'FILE':'accounts.csv'},'send':{'SOBJECT':'Account','CONCURRENCY':1," \
+    "'FIELDS':[{'STREAM_FIELD':'firm','OBJECT_FIELD':'Name'}]}}"
+
+static const Rerun reruns[] = {
+    {"an entry moves up into a folder that sent nothing", EMPTY_ENTRY "," ACCOUNTS_ENTRY,
+     ACCOUNTS_ENTRY, "entry-001 could send again what entry-002 sent", 3, 0},
+    {"entries swap", EMPTY_ENTRY "," ACCOUNTS_ENTRY, ACCOUNTS_ENTRY "," EMPTY_ENTRY,
+     "entry-001 could send again what entry-002 sent", 3, 0},
+    {"an entry is edited as it moves up", EMPTY_ENTRY "," ACCOUNTS_ENTRY,
+     TUNED_ENTRY "," CONTACTS_ENTRY, "entry-001 could send again what entry-002 sent", 3, 0},
+    {"an entry moves down", ACCOUNTS_ENTRY, EMPTY_ENTRY "," ACCOUNTS_ENTRY,
+     "entry-002 could send again what entry-001 sent", 3, 0},
+    {"an entry is edited as it moves down", ACCOUNTS_ENTRY, EMPTY_ENTRY "," TUNED_ENTRY,
+     "entry-001: template.json", 3, 0},
+    {"an entry is edited, and one is added", EMPTY_ENTRY "," ACCOUNTS_ENTRY,
+     EMPTY_ENTRY "," TUNED_ENTRY "," CONTACTS_ENTRY, NULL, 3, 2},
+    {"an entry that sent nothing is replaced", EMPTY_ENTRY "," ACCOUNTS_ENTRY,
+     CONTACTS_ENTRY "," ACCOUNTS_ENTRY, NULL, 3, 2},
+};
+
+static void check_rerun(void **state)
+{
+    const Rerun *c = *state;
+    const char *folder = new_folder();
+
+    write_file(folder, "empty.csv", "firm,note\n");
+    write_json(folder, "metadata.json", format("[%s]", c->before));
+    assert_status(SFBULK(folder, INJECT, "--out", "out"), 0);
+    write_json(folder, "metadata.json", format("[%s]", c->after));
+    Outcome outcome = SFBULK(folder, INJECT, "--out", "out");
+    assert_status(outcome, c->refusal ? 2 : 1);
+    assert_contains(outcome.err, c->refusal ? c->refusal : "");
+    assert_int_equal(org_record_count(org, "Account"), c->accounts);
+    assert_int_equal(org_record_count(org, "Contact"), c->contacts);
+}
+
+static void a_renamed_group_is_refused(G_GNUC_UNUSED void **state)
+{
+    const char *folder = new_folder();
+    g_autoptr(GString) renamed = g_string_new(INJECTING_GRAPH);
+
+    assert_status(SFBULK(folder, "run", "injecting.json", "--out", "out"), 1);
+    g_string_replace(renamed, "'Account'", "'account'", 1);
+    write_json(folder, "injecting.json", renamed->str);
+    Outcome outcome = SFBULK(folder, "run", "injecting.json", "--out", "out");
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "account could send again what Account sent");
+    assert_int_equal(org_record_count(org, "Account"), 3);
+}
+
 static void emitted_files_have_no_secrets_and_run_anywhere(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder(), *token = org_variable(org, "SF_ACCESS_TOKEN");
@@ -307,6 +365,7 @@ static void entries_do_not_replace_each_others_rejects(G_GNUC_UNUSED void **stat
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_renamed_group_is_refused),
         cmocka_unit_test(emitted_files_have_no_secrets_and_run_anywhere),
         cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
         cmocka_unit_test(piped_rows_are_replayed_to_both_senders),
@@ -316,7 +375,7 @@ int main(void)
 
     org = org_start(NULL);
     int failures = RUN_CASES(sweeps, check_sweep) + RUN_CASES(quiet_cases, check_quiet_case) +
-                   cmocka_run_group_tests(tests, NULL, NULL);
+                   RUN_CASES(reruns, check_rerun) + cmocka_run_group_tests(tests, NULL, NULL);
     org_stop(org);
     return failures;
 }
