@@ -201,7 +201,7 @@ static bool download_write(void *data, SfText bytes, GError **error)
 bool sf_org_download(SfOrg *org, const char *path, const char *file, SfReply *reply, GError **error)
 {
     Download download = {.path = file};
-    SfSink sink = {download_restart, download_write, &download};
+    SfBodySink sink = {download_restart, download_write, &download};
     bool ok = sf_org_send(org, &(SfOrgRequest){.path = path, .sink = &sink}, reply, error) &&
               sf_file_commit_unsynced(download.file, error);
 

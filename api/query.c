@@ -49,7 +49,7 @@ static bool read_page_headers(const SfReply *reply, SfQueryPage *page, GError **
 }
 
 bool sf_query_page(SfOrg *org, const char *job_id, const char *locator, int64_t max_rows,
-                   const SfSink *sink, SfQueryPage *page, GError **error)
+                   const SfBodySink *sink, SfQueryPage *page, GError **error)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     g_auto(SfReply) reply = {0};

@@ -21,7 +21,7 @@ typedef struct {
 /* Sends a page of at most `max_rows` rows to `sink`, as CSV with a header. A NULL `locator` is the
  * first page. A reply that does not say what follows it, or how long it is, is SF_ERROR_NETWORK. */
 bool sf_query_page(SfOrg *org, const char *job_id, const char *locator, int64_t max_rows,
-                   const SfSink *sink, SfQueryPage *page, GError **error);
+                   const SfBodySink *sink, SfQueryPage *page, GError **error);
 
 /* `soql` selects COUNT(). */
 bool sf_query_count(SfOrg *org, const char *soql, bool all_rows, int64_t *count, GError **error);

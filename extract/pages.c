@@ -84,7 +84,7 @@ static bool check_page(const Pages *pages, int64_t promised, GError **error)
 static bool fetch_page(Pages *pages, const char *locator, SfQueryPage *page, GError **error)
 {
     const SfReader *reader = pages->job->reader;
-    SfSink sink = {restart_page, write_page, pages};
+    SfBodySink sink = {restart_page, write_page, pages};
     SfBackoff backoff = sf_org_backoff(reader->org);
     GError *cause = NULL;
 

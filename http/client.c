@@ -127,7 +127,7 @@ static bool refuse_redirect(const SfReply *reply, GError **error)
 bool sf_http_send(SfHttp *http, const SfContext *context, const SfHttpRequest *request,
                   SfReply *reply, GError **error)
 {
-    const SfSink *sink = request->sink;
+    const SfBodySink *sink = request->sink;
     g_autofree char *origin = sf_url_origin(request->url, error);
     g_autoptr(GError) cause = NULL;
     int64_t start = g_get_monotonic_time();

@@ -11,7 +11,7 @@ typedef struct {
     bool (*restart)(void *data, GError **error);
     bool (*write)(void *data, SfText bytes, GError **error);
     void *data;
-} SfSink;
+} SfBodySink;
 
 /* Start it as all zeros, and clear it whether or not the call succeeded. */
 typedef struct {

@@ -40,7 +40,7 @@ static size_t on_header(char *line, G_GNUC_UNUSED size_t one, size_t length, voi
 
 static bool take_body(Transfer *self, SfText bytes, GError **error)
 {
-    const SfSink *sink = self->request->sink;
+    const SfBodySink *sink = self->request->sink;
     bool success = sf_status_is_success(self->reply->status);
     SfText visible = self->body_started ? sf_text(NULL) : sf_text_trim(bytes);
 
