@@ -116,10 +116,13 @@ static bool read_short_flag(Parser *parser, const char *word, GError **error)
 
     if (parser->arguments->command->takes_parameters && g_str_has_prefix(word, PDI_PARAMETER))
         return add_parameter(parser, word + strlen(PDI_PARAMETER), error);
-    for (size_t i = 0; strlen(parts[0]) == 2 && i < parser->flags->len; i++) {
+    /* A long flag that lacks a dash is a slip: -output-file is not -o with the value utput-file. */
+    g_autofree char *name = g_strdelimit(g_strdup(parts[0] + 1), "-", '_');
+    for (size_t i = 0; !sf_flag_find(parser->flags, name) && i < parser->flags->len; i++) {
         const SfFlag *flag = parser->flags->pdata[i];
+        const char *attached = strlen(parts[0]) == 2 ? parts[1] : word + 2;
         if (flag->option.letter == word[1])
-            return read_value(parser, flag, parts[1], error);
+            return read_value(parser, flag, attached, error);
     }
     return refuse_unknown(parser, parts[0], error);
 }
