@@ -39,9 +39,8 @@ static bool read_page_headers(const SfReply *reply, SfQueryPage *page, GError **
     gint64 count;
 
     if (!located || !rows || !g_ascii_string_to_signed(rows, 10, 0, G_MAXINT64, &count, NULL))
-        return sf_fail(error, SF_ERROR_NETWORK,
-                       "a page of results has no usable %s header, so the result may be "
-                       "incomplete; check that no proxy removes headers",
+        return sf_fail(error, SF_ERROR_INPUT,
+                       "it has no usable %s header; check that no proxy removes headers",
                        located ? "Sforce-NumberOfRecords" : "Sforce-Locator");
     page->rows = count;
     page->next = strcmp(locator, "null") == 0 ? NULL : g_strdup(locator);

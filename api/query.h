@@ -19,7 +19,7 @@ typedef struct {
 } SfQueryPage;
 
 /* Sends a page of at most `max_rows` rows to `sink`, as CSV with a header. A NULL `locator` is the
- * first page. A reply that does not say what follows it, or how long it is, is SF_ERROR_NETWORK. */
+ * first page. A reply that does not say what follows it, or how long it is, is SF_ERROR_INPUT. */
 bool sf_query_page(SfOrg *org, const char *job_id, const char *locator, int64_t max_rows,
                    const SfBodySink *sink, SfQueryPage *page, GError **error);
 

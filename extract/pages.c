@@ -7,6 +7,9 @@
 
 #define WORKING_FILE "the working file for query results"
 
+/* A page that arrives intact and wrong this often will not mend. */
+#define MOST_REFETCHES 4
+
 /* A part of the working file. */
 typedef struct {
     int descriptor;
@@ -88,17 +91,18 @@ static bool fetch_page(Pages *pages, const char *locator, SfQueryPage *page, GEr
     SfBackoff backoff = sf_org_backoff(reader->org);
     GError *cause = NULL;
 
+    backoff.policy.retries = MIN(backoff.policy.retries, MOST_REFETCHES);
     do {
-        if (!sf_query_page(reader->org, pages->job->info.id, locator, reader->pacing.page_rows,
-                           &sink, page, error))
-            return false;
-        if (check_page(pages, page->rows, &cause))
+        *page = (SfQueryPage){0};
+        if (sf_query_page(reader->org, pages->job->info.id, locator, reader->pacing.page_rows,
+                          &sink, page, &cause) &&
+            check_page(pages, page->rows, &cause))
             return true;
-        g_clear_pointer(&page->next, g_free);
-        if (cause->code == SF_ERROR_INPUT) {
-            cause->code = SF_ERROR_NETWORK;
-            g_prefix_error(&cause, "a page of results is broken: ");
-        }
+        g_free(page->next);
+        if (cause->code != SF_ERROR_INPUT)
+            break;
+        cause->code = SF_ERROR_NETWORK;
+        g_prefix_error(&cause, "a page of results is broken: ");
     } while (sf_backoff_retry(&backoff, &cause));
     g_propagate_error(error, cause);
     return false;
@@ -153,6 +157,8 @@ bool sf_pages_read(SfQueryJob *job, SfPaging paging, const SfRowSink *sink, GErr
                            .locators =
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     const char *locator = NULL;
+    /* A refusal must come before the first row, also where the job gave no count. */
+    bool holds_back = paging.whole_first || (paging.max_rows && !job->info.processed);
 
     if (pages.page.descriptor < 0 || !check_size(job, paging.max_rows, error))
         return false;
@@ -160,13 +166,14 @@ bool sf_pages_read(SfQueryJob *job, SfPaging paging, const SfRowSink *sink, GErr
         if (!add_page(&pages, &locator, error))
             return sf_fail_within(error, "query job %s: ", job->info.id);
         if (!check_size(job, paging.max_rows, error) ||
-            (!paging.whole_first && !pass_on_waiting(&pages, sink, error)))
+            (!holds_back && !pass_on_waiting(&pages, sink, error)))
             return false;
     } while (locator);
 
     if (job->rows < job->info.processed)
-        sf_log(sf_org_context(job->reader->org), SF_LOG_WARNING,
-               "query job %s counted %" PRId64 " records, but its pages hold %" PRId64,
-               job->info.id, job->info.processed, job->rows);
+        return sf_fail(error, SF_ERROR_NETWORK,
+                       "query job %s counted %" PRId64 " records, but its pages hold only %" PRId64
+                       "; run it again",
+                       job->info.id, job->info.processed, job->rows);
     return pass_on_waiting(&pages, sink, error);
 }

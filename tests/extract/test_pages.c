@@ -10,6 +10,11 @@
     "200\nSforce-NumberOfRecords: " #rows "\nSforce-Locator: " locator "\n\n" body
 #define FIRST PAGE(1, "p/2+", HEADER "\"a\",\"1\"\n")
 #define LAST PAGE(2, "null", HEADER "\"b\",\"2\"\n\"c\",\"3\"\n")
+#define NO_LOCATOR "200\nSforce-NumberOfRecords: 0\n\n" HEADER
+#define NO_COUNT "200\nSforce-Locator: null\n\n" HEADER
+#define COUNTED(rows) \
+    "200\n\n{}", JOB("UploadComplete"), \
+        "200\n\n{\"id\":\"750\",\"state\":\"JobComplete\",\"numberRecordsProcessed\":" #rows "}"
 
 typedef struct {
     const char *name;
@@ -49,16 +54,20 @@ static const Case cases[] = {
      .rows = "a=1;b=2;c=3;"},
     {"a page that stays wrong fails", LIST(READY, PAGE(2, "null", HEADER), PAGE(2, "null", HEADER)),
      .rows = "", .code = SF_ERROR_NETWORK, .refusal = "Sforce-NumberOfRecords says 2"},
-    {"a missing locator is no end", LIST(READY, FIRST, "200\nSforce-NumberOfRecords: 0\n\n" HEADER),
-     .rows = "a=1;", .code = SF_ERROR_NETWORK, .refusal = "Sforce-Locator"},
-    {"a missing count", LIST(READY, "200\nSforce-Locator: null\n\n" HEADER), .rows = "",
-     .code = SF_ERROR_NETWORK, .refusal = "Sforce-NumberOfRecords"},
+    {"a page that lacks its headers is fetched again", LIST(READY, FIRST, "200\n\nPlease wait\n", LAST),
+     .rows = "a=1;b=2;c=3;"},
+    {"a missing locator is no end", LIST(READY, FIRST, NO_LOCATOR, NO_LOCATOR), .rows = "a=1;",
+     .code = SF_ERROR_NETWORK, .refusal = "Sforce-Locator"},
+    {"a missing count", LIST(READY, NO_COUNT, NO_COUNT), .rows = "", .code = SF_ERROR_NETWORK,
+     .refusal = "Sforce-NumberOfRecords"},
+    {"pages that end before the job's count", LIST(COUNTED(3), LAST), .rows = "b=2;c=3;",
+     .code = SF_ERROR_NETWORK, .refusal = "counted 3 records"},
     {"a locator that repeats", LIST(READY, FIRST, FIRST), .rows = "a=1;", .code = SF_ERROR_NETWORK,
      .refusal = "earlier page"},
     {"a missing column", LIST(READY, PAGE(1, "null", "Name,Other\na,1\n")), .rows = "",
      .code = SF_ERROR_ORG, .refusal = "no column Amount"},
     {"exactly max_rows", LIST(READY, FIRST, LAST), .rows = "a=1;b=2;c=3;", .paging.max_rows = 3},
-    {"max_rows holds where the job gave no count", LIST(READY, FIRST, LAST), .rows = "a=1;",
+    {"max_rows holds where the job gave no count", LIST(READY, FIRST, LAST), .rows = "",
      .code = SF_ERROR_LIMIT, .refusal = "--max-rows", .paging.max_rows = 2},
     {"whole_first keeps the order", LIST(READY, FIRST, LAST), .rows = "a=1;b=2;c=3;",
      .paging.whole_first = true},
