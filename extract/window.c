@@ -103,7 +103,10 @@ static bool parse_time(const char *text, const char *option, GDateTime **time, G
 {
     if (!text || !*text)
         return true;
-    g_autoptr(GDateTime) written = g_date_time_new_from_iso8601(text, NULL);
+    /* ISO 8601 lets the seconds be left out, and GLib does not. */
+    g_autoptr(GRegex) minutes = g_regex_new("[T ]\\d\\d:\\d\\d(?=[Z+-])", G_REGEX_RAW, 0, NULL);
+    g_autofree char *whole = g_regex_replace(minutes, text, -1, 0, "\\0:00", 0, NULL);
+    g_autoptr(GDateTime) written = g_date_time_new_from_iso8601(whole, NULL);
     *time = written ? g_date_time_to_utc(written) : NULL;
     return *time || refuse(option, text,
                            "is not an ISO time with an offset, such as 2024-03-01T09:00:00Z or "
