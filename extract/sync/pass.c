@@ -92,8 +92,7 @@ static int bind_cell(sqlite3_stmt *statement, int index, const SfColumn *column,
     return sqlite3_bind_text(statement, index, cell.data, (int)cell.length, SQLITE_STATIC);
 }
 
-/* Runs the statement with `count` cells from the column `first` on: how many rows changed, or -1.
- */
+/* Binds `count` cells from the column `first` on, and runs: how many rows changed, or -1. */
 static int run(const Pass *pass, sqlite3_stmt *statement, const SfText *cells, int first, int count,
                GError **error)
 {
@@ -102,7 +101,7 @@ static int run(const Pass *pass, sqlite3_stmt *statement, const SfText *cells, i
     for (int i = 0; status == SQLITE_OK && i < count; i++)
         status = bind_cell(statement, i + 1, &pass->plan->columns[first + i], cells[first + i]);
     bool done = (status == SQLITE_OK && sqlite3_step(statement) == SQLITE_DONE) ||
-                sf_sqlite_fail(pass->table->database, error);
+                sf_table_fail(pass->table, error);
     sqlite3_reset(statement);
     return done ? sqlite3_changes(pass->table->database) : -1;
 }

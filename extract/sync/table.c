@@ -14,6 +14,18 @@ static const char *sql_type(const SfColumn *column)
     return sf_column_holds_integers(column) ? "INTEGER" : "TEXT";
 }
 
+bool sf_table_fail(const SfTable *table, GError **error)
+{
+    int status = sqlite3_errcode(table->database);
+
+    if (status != SQLITE_ERROR && status != SQLITE_CONSTRAINT)
+        return sf_sqlite_fail(table->database, error);
+    return sf_fail(error, SF_ERROR_SETTINGS,
+                   "its table cannot follow the org (%s); drop the index, view or trigger that is "
+                   "in the way, or start the table over with full_refresh (--full-refresh)",
+                   sqlite3_errmsg(table->database));
+}
+
 G_GNUC_PRINTF(3, 4) static bool exec(SfTable *table, GError **error, const char *format, ...)
 {
     va_list arguments;
@@ -21,7 +33,7 @@ G_GNUC_PRINTF(3, 4) static bool exec(SfTable *table, GError **error, const char 
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return sf_sqlite_exec(table->database, sql, error);
+    return sf_sqlite_exec(table->database, sql, NULL) || sf_table_fail(table, error);
 }
 
 static bool check_ownership(SfTable *table, bool *exists, GError **error)

@@ -23,6 +23,10 @@ typedef struct {
  * outlive it. A table that sync did not make is SF_ERROR_SETTINGS. The caller owns the result. */
 SfTable *sf_table_begin(SfMirror *mirror, const SfPlan *plan, bool start_over, GError **error);
 
+/* Reports the statement that just failed. Where a user's index, view or trigger is in the way, that
+ * is SF_ERROR_SETTINGS, since the other tables may be fine. Returns false. */
+bool sf_table_fail(const SfTable *table, GError **error);
+
 bool sf_table_count(SfTable *table, int64_t *rows, GError **error);
 
 /* Both may be NULL. Free the table either way. */

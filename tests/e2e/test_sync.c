@@ -192,6 +192,29 @@ static void fields_come_go_and_change_type(G_GNUC_UNUSED void **state)
     assert_mirrored(bench, "Account");
 }
 
+static void a_users_index_in_the_way_fails_one_object(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+    const char *id = add_stamped(bench, "2020-01-01T00:00:00Z");
+
+    define_size(bench, id, "int", "7");
+    org_insert(bench->org, "Widget__c", "{\"Name\":\"twin\"}");
+    assert_status(SYNC(bench, "--objects", "Account,Widget__c"), 0);
+    mirror_sql(bench, "CREATE INDEX by_size ON Account (Size__c);"
+                      "CREATE UNIQUE INDEX by_name ON Widget__c (Name)");
+    org_remove(bench->org, "Account", "Size__c");
+    define_size(bench, id, "string", "007");
+    org_insert(bench->org, "Widget__c", "{\"Name\":\"twin\"}");
+
+    Outcome run = SYNC(bench, "--objects", "Account,Widget__c,Case");
+    assert_status(run, 1);
+    assert_contains(run.err, "by_size");
+    assert_contains(run.err, "Widget__c.Name); drop the index");
+    assert_mirrored(bench, "Case");
+    sync_with(bench, "Account", "--full-refresh");
+    assert_mirrored(bench, "Account");
+}
+
 /* The stand-in archives nothing, so this can show only how the org is asked. */
 static void archived_records_count_as_live(G_GNUC_UNUSED void **state)
 {
@@ -340,6 +363,7 @@ int main(void)
         cmocka_unit_test(reconcile_finds_what_the_count_hides),
         cmocka_unit_test(formulas_are_refreshed_or_left_out),
         cmocka_unit_test(fields_come_go_and_change_type),
+        cmocka_unit_test(a_users_index_in_the_way_fails_one_object),
         cmocka_unit_test(archived_records_count_as_live),
         cmocka_unit_test(objects_join_and_vanish),
         cmocka_unit_test(a_table_that_sync_did_not_make_is_left_alone),
