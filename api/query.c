@@ -64,12 +64,15 @@ bool sf_query_count(SfOrg *org, const char *soql, bool all_rows, int64_t *count,
 {
     g_autofree char *escaped = g_uri_escape_string(soql, NULL, false);
     g_autofree char *path = g_strconcat(operation_name(all_rows), "?q=", escaped, NULL);
-    g_autoptr(cJSON) result = sf_org_json(org, &(SfOrgRequest){.path = path}, NULL, error);
+    g_autoptr(cJSON) result = NULL;
+    g_autoptr(GError) cause = NULL;
 
-    if (!result)
+    if (!sf_org_probe(org, path, true, &result, &cause) && cause->code != SF_ERROR_NETWORK &&
+        cause->code != SF_ERROR_SETTINGS) {
+        g_propagate_error(error, g_steal_pointer(&cause));
         return false;
-    if (!cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(result, "totalSize")))
-        return sf_fail(error, SF_ERROR_ORG, "the reply to \"%s\" has no totalSize", soql);
-    *count = sf_json_integer(result, "totalSize");
+    }
+    bool told = cJSON_IsNumber(cJSON_GetObjectItemCaseSensitive(result, "totalSize"));
+    *count = told ? sf_json_integer(result, "totalSize") : -1;
     return true;
 }

@@ -23,5 +23,5 @@ typedef struct {
 bool sf_query_page(SfOrg *org, const char *job_id, const char *locator, int64_t max_rows,
                    const SfBodySink *sink, SfQueryPage *page, GError **error);
 
-/* `soql` selects COUNT(). */
+/* `soql` selects COUNT(). `count` is -1 if the org refuses or times out, as on a huge object. */
 bool sf_query_count(SfOrg *org, const char *soql, bool all_rows, int64_t *count, GError **error);

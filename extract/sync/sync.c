@@ -108,20 +108,15 @@ static SfPlan *plan_sweep(const Sync *sync)
     return sweep;
 }
 
-/* An org may refuse to count a very large object, and then only its ids can tell. */
+/* Where the org gives no count, only the ids can tell. */
 static bool compare_counts(Sync *sync, bool *differ, GError **error)
 {
     g_autofree char *soql = g_strconcat("SELECT COUNT() FROM ", sync->plan->object,
                                         sync->archives ? " WHERE " NOT_DELETED : "", NULL);
-    g_autoptr(GError) cause = NULL;
-    int64_t theirs = -1, ours;
+    int64_t theirs, ours;
 
-    if (!sf_query_count(sync->reader->org, soql, sync->archives, &theirs, &cause) &&
-        cause->code != SF_ERROR_ORG && cause->code != SF_ERROR_SETTINGS) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
-    if (!sf_table_count(sync->table, &ours, error))
+    if (!sf_query_count(sync->reader->org, soql, sync->archives, &theirs, error) ||
+        !sf_table_count(sync->table, &ours, error))
         return false;
     *differ = ours != theirs;
     return true;

@@ -115,6 +115,19 @@ static void deletes_undeletes_and_hard_deletes_arrive(G_GNUC_UNUSED void **state
     assert_true(sf_json_bool(sync_and_compare(bench, "Account"), "ids_compared"));
 }
 
+static void ids_are_compared_where_counting_fails(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+    const char *id = add_stamped(bench, "2020-01-01T00:00:00Z");
+
+    sync_and_compare(bench, "Account");
+    org_hard_delete(bench->org, id);
+    org_set(bench->org, "--fault=500,on=.0/query,times=all", NULL);
+    assert_true(sf_json_bool(sync_with(bench, "Account", "--retries=1"), "ids_compared"));
+    assert_int_equal(org_request_count(bench->org, ".0/query"), 2);
+    assert_string_equal(mirror_sql(bench, "SELECT count(*) FROM Account"), "0");
+}
+
 static void reconcile_finds_what_the_count_hides(G_GNUC_UNUSED void **state)
 {
     const Bench *bench = bench_fresh();
@@ -360,6 +373,7 @@ int main(void)
         cmocka_unit_test(stamps_may_end_in_an_offset),
         cmocka_unit_test(late_commits_arrive_once),
         cmocka_unit_test(deletes_undeletes_and_hard_deletes_arrive),
+        cmocka_unit_test(ids_are_compared_where_counting_fails),
         cmocka_unit_test(reconcile_finds_what_the_count_hides),
         cmocka_unit_test(formulas_are_refreshed_or_left_out),
         cmocka_unit_test(fields_come_go_and_change_type),
