@@ -7,6 +7,16 @@ static const char *operation_name(bool all_rows)
     return all_rows ? "queryAll" : "query";
 }
 
+/* Either may be missing, and a gateway writes the Date header by a clock of its own. */
+static int64_t org_clock(const SfReply *reply, const cJSON *job)
+{
+    const char *text = sf_json_string(job, "createdDate");
+    g_autoptr(GDateTime) created = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    int64_t served = sf_reply_date(reply);
+
+    return created ? MAX(served, g_date_time_to_unix(created)) : served;
+}
+
 bool sf_query_create(SfOrg *org, const char *soql, bool all_rows, SfJobInfo *info,
                      int64_t *org_time, GError **error)
 {
@@ -19,7 +29,7 @@ bool sf_query_create(SfOrg *org, const char *soql, bool all_rows, SfJobInfo *inf
     g_autoptr(cJSON) job = sf_org_json(org, &request, &reply, error);
     if (!job)
         return false;
-    *org_time = sf_reply_date(&reply);
+    *org_time = org_clock(&reply, job);
     return sf_job_info_parse(job, info, error);
 }
 

@@ -3,6 +3,7 @@
 
 #include "api/describe.h"
 #include "api/ingest.h"
+#include "api/query.h"
 #include "tests/support/program.h"
 #include "tests/support/wire.h"
 
@@ -253,6 +254,24 @@ static void retry_after_binds_the_callers_own_backoff(G_GNUC_UNUSED void **state
     assert_true(g_get_monotonic_time() - before >= G_USEC_PER_SEC);
 }
 
+#define DATED "200\nDate: Thu, 01 Jan 1970 00:01:00 GMT"
+#define CREATED(time) "\n\n{\"id\":\"750\",\"state\":\"Open\",\"createdDate\":\"" time "\"}"
+#define LATER "1970-01-01T00:02:00.000+0000"
+
+static void a_query_job_shows_the_orgs_clock(G_GNUC_UNUSED void **state)
+{
+    const int64_t expected[] = {-1, 60, 120, 120};
+    g_auto(Fixture) fixture = {0};
+
+    start(&fixture, LIST(JOB, (DATED CREATED("")), ("200" CREATED(LATER)), (DATED CREATED(LATER))));
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        g_auto(SfJobInfo) info = {0};
+        int64_t org_time;
+        assert_true(sf_query_create(fixture.org, "SELECT", false, &info, &org_time, NULL));
+        assert_int_equal(org_time, expected[i]);
+    }
+}
+
 static void the_token_goes_to_no_other_host(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Wire) other = wire_start(LIST(JOB));
@@ -353,6 +372,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(requests_are_as_salesforce_wants_them),
         cmocka_unit_test(retry_after_binds_the_callers_own_backoff),
+        cmocka_unit_test(a_query_job_shows_the_orgs_clock),
         cmocka_unit_test(the_token_goes_to_no_other_host),
         cmocka_unit_test(a_stop_ends_one_handles_call_alone),
     };
