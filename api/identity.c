@@ -2,15 +2,22 @@
 #include "api/link.h"
 #include "row/id.h"
 
-/* The 18-character form of the id that `text` starts with; NULL unless it has that `prefix`. */
+/* The id that `text` starts with, lengthened if it is short; NULL unless it has that `prefix`. */
 static char *id_at(const char *text, const char *prefix)
 {
-    SfText start = {text, text ? strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS) : 0};
+    if (!text || !g_str_has_prefix(text, prefix))
+        return NULL;
+    SfText start = {text, strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS)};
     char id[SF_ID_LENGTH + 1];
 
-    if (!text || !g_str_has_prefix(text, prefix) || !sf_id_normalize(start, id))
-        return NULL;
-    return start.length == SF_ID_LENGTH ? sf_text_dup(start) : g_strdup(id);
+    return start.length == SF_ID_SHORT_LENGTH && sf_id_normalize(start, id) ? g_strdup(id)
+                                                                            : sf_text_dup(start);
+}
+
+/* Salesforce's tokens start with the org's id and `!`, unless they are JWTs. */
+static char *id_in_token(const char *token)
+{
+    return sf_id_is_valid((SfText){token, strcspn(token, "!")}) ? id_at(token, "00D") : NULL;
 }
 
 static char *id_in_url(const char *url, const char *slash_and_prefix)
@@ -45,6 +52,15 @@ static bool check_user(const SfOrg *org, const char *expected, GError **error)
                    sf_org_instance_url(org));
 }
 
+/* The identity URL names the login host, but the org's own serves it too. */
+static bool ask_who(SfOrg *org, const char *identity_url, bool insist, cJSON **info, GError **error)
+{
+    const char *path = identity_url ? strstr(identity_url, "/id/") : NULL;
+
+    return sf_org_probe(org, "/services/oauth2/userinfo", insist, info, error) &&
+           (*info || !path || sf_org_probe(org, path, insist, info, error));
+}
+
 bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **error)
 {
     SfLink *link = org->link;
@@ -55,9 +71,9 @@ bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **
 
     link->id = id_in_url(token->identity_url, "/00D");
     if (!link->id)
-        link->id = id_at(token->access_token, "00D");
+        link->id = id_in_token(token->access_token);
     bool needed = !link->id || (!user && sf_text(settings->expect_user).length);
-    if ((needed || !user) && !sf_org_probe(org, "/services/oauth2/userinfo", needed, &info, error))
+    if ((needed || !user) && !ask_who(org, token->identity_url, needed, &info, error))
         return false;
 
     char *told = id_at(sf_json_string(info, "organization_id"), "00D");
@@ -66,6 +82,7 @@ bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **
         link->id = told ? told : g_strdup("");
     }
     user = user ? user : sf_json_string(info, "preferred_username");
+    user = user ? user : sf_json_string(info, "username");
     user = user ? user : user_id;
     link->user = g_strdup(user ? user : "");
     return check_org(org, settings->expect_org, error) &&

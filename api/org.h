@@ -30,7 +30,7 @@ SfOrg *sf_org_share(SfOrg *org, const SfContext *context);
 void sf_org_free(SfOrg *org);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfOrg, sf_org_free)
 
-/* Borrowed, and never NULL. The id has 18 characters; it and the user are "" where the server will
+/* Borrowed, and never NULL. The id is the long form; it and the user are "" where the server will
  * not tell. The version reads like "62.0". */
 const char *sf_org_id(const SfOrg *org);
 const char *sf_org_user(const SfOrg *org);

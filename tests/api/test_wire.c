@@ -42,7 +42,6 @@ static Case cases[] = {
     {"passing statuses are retried", GET, LIST("503", "420", JOB), .methods = "GET GET GET"},
     {"retries run out", GET, LIST("500", "500", "500", JOB), "GET GET GET", SF_ERROR_NETWORK,
      "after 3 tries"},
-    {"a stall is retried", GET, LIST(WIRE_STALL, JOB), .methods = "GET GET"},
     {"a proxy's 404 is not the org's", GET, LIST(PAGE(404), JOB), .methods = "GET GET"},
     {"half a JSON reply is retried", GET, LIST("200\n\n{\"id\":", JOB), .methods = "GET GET"},
     {"the org's 404", GET, LIST(REFUSAL(404, "NOT_FOUND", "gone")), "GET", SF_ERROR_NOT_FOUND,
@@ -161,10 +160,9 @@ static void start(Fixture *fixture, const char *const *replies)
     for (size_t i = 0; replies[i]; i++)
         fixture->script[i + 1] = replies[i];
     fixture->wire = wire_start(fixture->script);
-    bool outlasts_a_stall = g_strcmp0(replies[0], WIRE_STALL) == 0 && replies[1];
     fixture->org = connect_with(format("{\"login_url\":\"%s\",\"client_id\":\"id\",\"username\":"
-                                       "\"u\",\"password\":\"hush&\",\"stall_timeout\":%d}",
-                                       wire_url(fixture->wire), outlasts_a_stall ? 1 : 600),
+                                       "\"u\",\"password\":\"hush&\"}",
+                                       wire_url(fixture->wire)),
                                 &fixture->context, &error);
     assert_no_error(error);
 }
@@ -316,6 +314,9 @@ static void a_stop_ends_one_handles_call_alone(G_GNUC_UNUSED void **state)
 #define USERINFO \
     "200\n\n{\"organization_id\":\"00D00000000000AEAQ\",\"preferred_username\":\"u@a.example\"}"
 #define READY(token) "\"access_token\":\"" token "\""
+#define APP "\"client_id\":\"i\",\"client_secret\":\"s\""
+#define FALLBACK ",\"expect_user\":\"v@a.example\",\"fallback_password\":\"p\""
+#define NO_RUN_AS "400\n\n{\"error\":\"no client credentials user enabled\"}"
 
 typedef struct {
     const char *name, *options;
@@ -329,8 +330,20 @@ static IdentityCase identities[] = {
     {"the token's prefix tells the org", READY("00D00000000000A!x"), LIST(PAGE(404)),
      .id = "00D00000000000AEAQ", ""},
     {"a server may tell nothing", READY("t"), LIST(PAGE(501)), .id = "", ""},
-    {"the reply's id tells without userinfo", "\"client_id\":\"i\",\"client_secret\":\"s\"",
-     LIST(TOKEN("t"), "403\n\nWrong_Scope"), .id = "00D000000000001EAA", "005000000000001AAA"},
+    {"a token of another shape tells nothing", READY("00Dtoken"), LIST(PAGE(404)), .id = "", ""},
+    {"the identity URL tells without userinfo", APP ",\"expect_user\":\"u@a.example\"",
+     LIST(TOKEN("t"), PAGE(404), "200\n\n{\"username\":\"u@a.example\"}"),
+     .id = "00D000000000001EAA", "u@a.example"},
+    {"or else the ids in it", APP, LIST(TOKEN("t"), "403\n\nWrong_Scope", PAGE(404)),
+     .id = "00D000000000001EAA", "005000000000001AAA"},
+    {"the fallback password serves where the app cannot sign in", APP FALLBACK,
+     LIST(NO_RUN_AS, TOKEN("t")), .id = "00D000000000001EAA", "v@a.example"},
+    {"it is not tried where the app can", APP FALLBACK, LIST(TOKEN("t"), USERINFO, TOKEN("t")),
+     .refusal = "those of u@a.example"},
+    {"nor in place of a refused token", APP FALLBACK ",\"refresh_token\":\"r\"",
+     LIST(NO_RUN_AS, TOKEN("t")), .refusal = "Run As"},
+    {"stalls are retried", READY("t") ",\"stall_timeout\":0.05",
+     LIST(WIRE_STALL, WIRE_STALL, WIRE_STALL), .refusal = "3 tries: $URL: the connection stalled"},
     {"the expected org in its short form", READY("t") ",\"expect_org\":\"00D00000000000A\"",
      LIST(USERINFO), .id = "00D00000000000AEAQ", "u@a.example"},
     {"whose case matters", READY("t") ",\"expect_org\":\"00D00000000000a\"", LIST(USERINFO),
@@ -358,7 +371,9 @@ static void check_identity(void **state)
 
     if (c->refusal) {
         assert_null(org);
-        assert_contains(error->message, c->refusal);
+        g_autoptr(GString) message = g_string_new(error->message);
+        g_string_replace(message, wire_url(wire), "$URL", 0);
+        assert_contains(message->str, c->refusal);
         return;
     }
     assert_no_error(error);
@@ -378,6 +393,7 @@ int main(void)
     };
 
     clearenv();
+    g_setenv("SFBULK_HOME", scratch_folder(), true);
     return RUN_CASES(cases, check_case) + RUN_CASES(identities, check_identity) +
            cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,6 +77,21 @@ static const char *first_match(const char *pattern, const char *text)
     return format("%s", parts[1]);
 }
 
+static void the_fallback_password_may_come_from_the_environment(G_GNUC_UNUSED void **state)
+{
+    const char *const *common = start_afresh();
+    const char *user = org_variable(org, "SF_USERNAME");
+
+    Outcome test = RUN(.args = LIST("test-connection", "--expect-user", user),
+                       .env = org_environment(org, ORG_PASSWORD),
+                       .more_env = LIST(common[2], "SF_PASSWORD=",
+                                        format("SF_FALLBACK_PASSWORD=%s",
+                                               org_variable(org, "SF_PASSWORD"))));
+    assert_status(test, 0);
+    assert_contains(test.out, user);
+    assert_no_secrets(org, test, NULL);
+}
+
 /* Plays a browser's last hop. */
 static const char *visit(const char *url)
 {
@@ -262,6 +277,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_login_is_stored_privately_and_wins_over_the_environment),
         cmocka_unit_test(a_login_that_is_declined_or_to_another_org_is_not_stored),
+        cmocka_unit_test(the_fallback_password_may_come_from_the_environment),
         cmocka_unit_test(a_newer_or_damaged_login_is_refused),
         cmocka_unit_test(a_signal_waits_for_a_rotated_token),
         cmocka_unit_test(an_unwritable_home_only_warns),
