@@ -166,8 +166,8 @@ static bool unpack_auth_url(SfCredentials *credentials, bool has_ca_file, GError
     if (g_strv_length(parts) < 5)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "SF_AUTH_URL (auth_url) must look like "
-                       "force://CLIENT_ID:CLIENT_SECRET:REFRESH_TOKEN@HOST, as `sf org display "
-                       "--verbose` prints it");
+                       "force://CLIENT_ID:CLIENT_SECRET:REFRESH_TOKEN@HOST, as `sf org auth "
+                       "show-sfdx-auth-url` prints it");
     /* The URL has no place for a scheme, and only a private authority could certify loopback. */
     bool plain = !strstr(parts[4], "://") && sf_url_is_loopback(parts[4]) && !has_ca_file;
     sf_credentials_clear(credentials);
