@@ -51,7 +51,7 @@ static bool check_version(SfOrg *org, GError **error)
                               sf_org_api_version(org), newest);
 }
 
-/* A server that named the user but lacks this resource may still take jobs: other stand-ins do. */
+/* A server that lacks this list may still take jobs, if it names its user or its objects. */
 static bool list_jobs(SfOrg *org, GError **error)
 {
     g_auto(SfReply) reply = {0};
@@ -59,10 +59,14 @@ static bool list_jobs(SfOrg *org, GError **error)
     g_autoptr(cJSON) jobs =
         sf_org_json(org, &(SfOrgRequest){.path = "jobs/ingest", .once = true}, &reply, &cause);
     bool absent = reply.status == 404 || reply.status == 405 || reply.status == 501;
+    g_autoptr(cJSON) objects = NULL;
 
     if (jobs)
         return true;
-    if (!absent || (cause->code == SF_ERROR_NETWORK && !*sf_org_user(org)))
+    bool unknown = absent && cause->code == SF_ERROR_NETWORK && !*sf_org_user(org);
+    if (unknown && !sf_org_probe(org, "sobjects", true, &objects, error))
+        return false;
+    if (!absent || (unknown && !cJSON_HasObjectItem(objects, "sobjects")))
         return sf_fail(error, cause->code, "%s does not serve the Bulk API: %s",
                        sf_org_instance_url(org), cause->message);
     sf_log(sf_org_context(org), SF_LOG_WARNING, "the org shows neither its limits nor its jobs");
