@@ -1,4 +1,5 @@
 #include "extract/soql.h"
+#include "extract/unreadable.h"
 #include "tests/support/testing.h"
 
 typedef struct {
@@ -53,7 +54,23 @@ static void check_case(void **state)
     assert_string_equal(text->str, c->outline);
 }
 
+static const struct Refusal {
+    const char *name;
+    bool unreadable;
+} refusals[] = {
+    {"MALFORMED_QUERY: DataType: a filter on a reified column is required [DurableId]", true},
+    {"API_ERROR: Implementation restriction: Vote requires a filter", true},
+    {"MALFORMED_QUERY: unexpected token: FROM", false},
+};
+
+static void check_refusal(void **state)
+{
+    const struct Refusal *c = *state;
+
+    assert_int_equal(sf_error_is_unreadable(&(GError){.message = (char *)c->name}), c->unreadable);
+}
+
 int main(void)
 {
-    return RUN_CASES(cases, check_case);
+    return RUN_CASES(cases, check_case) + RUN_CASES(refusals, check_refusal);
 }
