@@ -20,10 +20,12 @@ static GPtrArray *fetch_objects(SfOrg *org, bool once, GError **error)
         return NULL;
     }
     cJSON_ArrayForEach (entry, list) {
-        SfObjectInfo *object = sf_object_info_parse(entry, error);
-        if (!object)
-            return NULL;
-        g_ptr_array_add(objects, object);
+        g_autoptr(GError) cause = NULL;
+        SfObjectInfo *object = sf_object_info_parse(entry, &cause);
+        if (object)
+            g_ptr_array_add(objects, object);
+        else
+            sf_log(sf_org_context(org), SF_LOG_WARNING, "an object is skipped: %s", cause->message);
     }
     return g_steal_pointer(&objects);
 }

@@ -55,7 +55,8 @@ const SfObjectInfo *sf_describe(SfOrg *org, const char *name, GError **error);
 /* The same, fetched anew and owned by the caller: for going through many objects in flat memory. */
 SfObjectInfo *sf_describe_uncached(SfOrg *org, const char *name, GError **error);
 
-/* Every object, as SfObjectInfo without fields. Cached and borrowed like sf_describe. */
+/* Every object, as SfObjectInfo without fields; one whose name is not valid is left out with a
+ * warning. Cached and borrowed like sf_describe. */
 const GPtrArray *sf_describe_objects(SfOrg *org, GError **error);
 
 /* Reads a describe reply, or an entry of the list of objects. The caller owns the result. Its

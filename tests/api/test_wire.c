@@ -119,6 +119,10 @@ static Case cases[] = {
     {"an unknown object gets the near name", DESCRIBE,
      LIST(REFUSAL(404, "NOT_FOUND", ""), "200\n\n{\"sobjects\":[{\"name\":\"Account\"}]}"),
      "GET GET", SF_ERROR_SETTINGS, "did you mean \"Account\""},
+    {"one bad name does not spoil the list", DESCRIBE,
+     LIST(REFUSAL(404, "NOT_FOUND", ""),
+          "200\n\n{\"sobjects\":[{\"name\":\"/Acount\"},{\"name\":\"Account\"}]}"),
+     "GET GET", SF_ERROR_SETTINGS, "did you mean \"Account\""},
     {"a field name that is not one", DESCRIBE, LIST("200\n\n{\"fields\":[{\"name\":\"a,b\"}]}"),
      "GET", SF_ERROR_ORG, "not a valid field name"},
 };
