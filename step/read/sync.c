@@ -5,6 +5,8 @@
 #include "step/read/source.h"
 #include "step/steps.h"
 
+#define DEFAULT_LOOKBACK "10 minutes"
+
 typedef struct {
     char *into;
     SfObjectChoice choice;
@@ -24,7 +26,7 @@ static const SfOption sync_options[] = {
     {SYNC(into), .required = true, .path = true, .value_name = "FILE",
      .help = "The SQLite mirror, which is made if need be"},
     {SYNC(choice), .type = SF_OPTION_GROUP, .items = sf_object_choice_options},
-    {SYNC(lookback), .default_text = "10 minutes", .value_name = "SPAN",
+    {SYNC(lookback), .default_text = DEFAULT_LOOKBACK, .value_name = "SPAN",
      .help = "How far before the cursor to look for late commits; a bare number is minutes"},
     {POLICY(reconcile), .type = SF_OPTION_BOOL, .help = "Compare ids even where the counts agree"},
     {SYNC(no_formulas), .type = SF_OPTION_BOOL,
@@ -36,8 +38,9 @@ static const SfOption sync_options[] = {
 
 static bool parse_lookback(Sync *self, GError **error)
 {
-    bool bare = g_regex_match_simple("^[0-9]+$", self->lookback, G_REGEX_RAW, 0);
-    g_autofree char *text = g_strconcat(self->lookback, bare ? " minutes" : "", NULL);
+    const char *given = *self->lookback ? self->lookback : DEFAULT_LOOKBACK;
+    bool bare = g_regex_match_simple("^[0-9]+$", given, G_REGEX_RAW, 0);
+    g_autofree char *text = g_strconcat(given, bare ? " minutes" : "", NULL);
 
     return sf_duration_parse(text, "lookback", &self->policy.lookback, error);
 }

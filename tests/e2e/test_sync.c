@@ -92,6 +92,7 @@ static void late_commits_arrive_once(G_GNUC_UNUSED void **state)
     sync_and_compare(bench, "Account");
     add_stamped(bench, "2024-03-01T10:00:00Z");
     assert_false(sf_json_bool(sync_and_compare(bench, "Account"), "ids_compared"));
+    assert_int_equal(sf_json_integer(sync_with(bench, "Account", "--lookback="), "rows"), 2);
 
     org_update(bench->org, id, "{\"Name\":\"late\",\"SystemModstamp\":\"2024-03-01T09:00:00Z\"}");
     sync_with(bench, "Account", "--lookback=61");
