@@ -126,6 +126,14 @@ static bool take_next_inputs(SfNode *node, GError **error)
     return true;
 }
 
+static bool leads_from_failed_output(const SfNode *node, const SfEdge *edge)
+{
+    for (size_t i = 0; i < node->output_count; i++)
+        if (edge->schema == sf_step_output_schema(node->step, i))
+            return sf_step_output_failed(node->step, i);
+    return false;
+}
+
 bool sf_node_finish(SfNode *node, GError **error)
 {
     if (!sf_context_check(node->graph->run->context, error) ||
@@ -136,7 +144,7 @@ bool sf_node_finish(SfNode *node, GError **error)
         return sf_node_blame(node);
     for (size_t i = 0; i < node->edges->len; i++) {
         SfEdge *edge = node->edges->pdata[i];
-        edge->ended = true;
+        edge->ended = !leads_from_failed_output(node, edge);
         if (!take_next_inputs(edge->to, error))
             return false;
     }

@@ -143,12 +143,25 @@ static bool open_nodes(SfGraph *graph, GError **error)
     return true;
 }
 
+#define STARVED "it is left unfinished, since some of its input could not be read"
+
+/* A step downstream of a failed output is left open. If it sends, the run must be carried on. */
 static bool finish_nodes(SfGraph *graph, GError **error)
 {
-    for (size_t i = 0; i < graph->order->len; i++)
-        if (!sf_node_finish(graph->order->pdata[i], error))
+    SfNode *sender = NULL;
+
+    for (size_t i = 0; i < graph->order->len; i++) {
+        SfNode *node = graph->order->pdata[i];
+        bool starved = node->current_input < node->inputs->len;
+
+        if (!starved && !sf_node_finish(node, error))
             return false;
-    return true;
+        if (starved && node->spec->type->sends)
+            sender = node;
+        else if (starved)
+            sf_log(graph->run->context, SF_LOG_WARNING, "step \"%s\": " STARVED, node->spec->name);
+    }
+    return !sender || sf_fail(error, SF_ERROR_ORG, STARVED) || sf_node_blame(sender);
 }
 
 static void stop_nodes(SfGraph *graph, const GError *cause)

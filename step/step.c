@@ -1,5 +1,10 @@
 #include "step/step.h"
 
+typedef struct {
+    int64_t kept_rows;
+    bool failed;
+} Tally;
+
 struct SfStep {
     const SfStepType *type;
     char *name;
@@ -7,7 +12,7 @@ struct SfStep {
     SfStepHost host;
     GPtrArray *output_names;
     GPtrArray *output_schemas;
-    GArray *kept_rows; /* of int64_t, for each output */
+    GArray *tallies; /* of Tally, for each output */
 };
 
 SfStep *sf_step_new(const SfStepType *type, const char *name)
@@ -19,7 +24,7 @@ SfStep *sf_step_new(const SfStepType *type, const char *name)
     step->state = g_malloc0(type->state_size);
     step->output_names = g_ptr_array_new_with_free_func(g_free);
     step->output_schemas = g_ptr_array_new_with_free_func((GDestroyNotify)sf_schema_free);
-    step->kept_rows = g_array_new(false, true, sizeof(int64_t));
+    step->tallies = g_array_new(false, true, sizeof(Tally));
     sf_options_init(type->options, step->state);
     return step;
 }
@@ -63,7 +68,12 @@ const SfSchema *sf_step_output_schema(const SfStep *step, size_t output)
 
 int64_t sf_step_kept_rows(const SfStep *step, size_t output)
 {
-    return g_array_index(step->kept_rows, int64_t, output);
+    return g_array_index(step->tallies, Tally, output).kept_rows;
+}
+
+bool sf_step_output_failed(const SfStep *step, size_t output)
+{
+    return g_array_index(step->tallies, Tally, output).failed;
 }
 
 void sf_step_free(SfStep *step)
@@ -75,7 +85,7 @@ void sf_step_free(SfStep *step)
     sf_options_clear(step->type->options, step->state);
     g_ptr_array_unref(step->output_names);
     g_ptr_array_unref(step->output_schemas);
-    g_array_unref(step->kept_rows);
+    g_array_unref(step->tallies);
     g_free(step->state);
     g_free(step->name);
     g_free(step);
@@ -108,7 +118,7 @@ size_t sf_step_declare(SfStep *step, const char *output, SfSchema *schema)
 {
     g_ptr_array_add(step->output_names, g_strdup(output));
     g_ptr_array_add(step->output_schemas, schema);
-    g_array_set_size(step->kept_rows, step->output_names->len);
+    g_array_set_size(step->tallies, step->output_names->len);
     return step->output_names->len - 1;
 }
 
@@ -120,7 +130,13 @@ bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **er
 
 void sf_step_keep_rows(SfStep *step, size_t output, int64_t count)
 {
-    g_array_index(step->kept_rows, int64_t, output) += count;
+    g_array_index(step->tallies, Tally, output).kept_rows += count;
+}
+
+void sf_step_fail_output(SfStep *step, size_t output)
+{
+    g_array_index(step->tallies, Tally, output).failed = true;
+    step->host.run->incomplete = true;
 }
 
 const char *sf_step_scratch_folder(const SfStep *step)

@@ -89,6 +89,9 @@ const SfSchema *sf_step_output_schema(const SfStep *step, size_t output);
 /* How many rows of the output the step dealt with itself, and did not emit. */
 int64_t sf_step_kept_rows(const SfStep *step, size_t output);
 
+/* Whether the step gave the output up. */
+bool sf_step_output_failed(const SfStep *step, size_t output);
+
 /* Accepts NULL. */
 void sf_step_free(SfStep *step);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStep, sf_step_free)
@@ -111,6 +114,10 @@ bool sf_step_emit(SfStep *step, size_t output, const SfBatch *batch, GError **er
 
 /* Counts rows that the step saves itself, since their output has no hop. */
 void sf_step_keep_rows(SfStep *step, size_t output, int64_t count);
+
+/* Gives one output up while the others go on. No step downstream of it finishes, since it would
+ * take the missing rows for none. */
+void sf_step_fail_output(SfStep *step, size_t output);
 
 /* An existing folder for working files: the run folder, or else the system's. */
 const char *sf_step_scratch_folder(const SfStep *step);

@@ -181,6 +181,8 @@ static void report_done(Objects *self, const Task *task, const cJSON *schema, in
 
 static bool give_up(Objects *self, const Task *task, GError *cause, GError **error)
 {
+    if (task->connected)
+        sf_step_fail_output(self->step, task->output);
     return sf_source_fail(&self->source, task->entry, self->selection.named, cause, error);
 }
 

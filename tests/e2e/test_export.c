@@ -173,6 +173,53 @@ static void in_a_graph_each_object_is_an_output(G_GNUC_UNUSED void **state)
     assert_true(bench_has_file(bench, "out/read/Lead.csv"));
 }
 
+/* Account is read first, and its job is the one that cannot be made. */
+static Outcome run_without_accounts(const Bench *bench, const char *steps, const char *hops)
+{
+    org_insert(bench->org, "Contact", "{\"LastName\":\"A1\"}");
+    write_file(bench->folder, "g.json",
+               format("{\"steps\":[{\"name\":\"read\",\"type\":\"salesforce_objects\","
+                      "\"objects\":[\"Account\",\"Contact\"]},%s,"
+                      "{\"name\":\"c\",\"type\":\"csv_output\",\"file\":\"c.csv\"}],"
+                      "\"hops\":[{\"from\":\"read\",\"output\":\"Contact\",\"to\":\"c\"},"
+                      "{\"from\":\"read\",\"output\":\"Account\",\"to\":\"a\"}%s]}",
+                      steps, hops));
+    org_set(bench->org, "--fault=500,on=POST /jobs/query,times=3", NULL);
+    Outcome run = SFBULK(bench, "run", "g.json", "--out", "out");
+    assert_int_equal(read_table(bench->folder, "c.csv")->count, 1);
+    assert_contains(run.err, "left unfinished");
+    return run;
+}
+
+static void a_failed_object_does_not_pass_for_an_empty_one(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    write_file(bench->folder, "a.csv", "earlier");
+    assert_status(run_without_accounts(bench,
+                                       "{\"name\":\"a\",\"type\":\"dummy\"},"
+                                       "{\"name\":\"b\",\"type\":\"csv_output\",\"file\":\"a.csv\"}",
+                                       ",{\"from\":\"a\",\"to\":\"b\"}"),
+                  1);
+    assert_string_equal(read_file(bench->folder, "a.csv"), "earlier");
+}
+
+static void a_load_from_a_failed_object_can_be_carried_on(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    bench_add_accounts(bench, 2);
+    assert_status(run_without_accounts(
+                      bench,
+                      "{\"name\":\"a\",\"type\":\"salesforce_bulk\",\"sobject\":\"Account\","
+                      "\"operation\":\"insert\","
+                      "\"fields\":[{\"stream_field\":\"Name\",\"object_field\":\"Name\"}]}",
+                      ""),
+                  2);
+    assert_status(SFBULK(bench, "run", "g.json", "--out", "out"), 0);
+    assert_int_equal(org_record_count(bench->org, "Account"), 4);
+}
+
 /* The window has moved on by the rerun, and the org has more rows. */
 static void a_rerun_replays_each_object(G_GNUC_UNUSED void **state)
 {
@@ -283,6 +330,8 @@ int main(void)
         cmocka_unit_test(a_window_has_its_start_but_not_its_end),
         cmocka_unit_test(a_window_that_ends_now_has_the_latest_change),
         cmocka_unit_test(in_a_graph_each_object_is_an_output),
+        cmocka_unit_test(a_failed_object_does_not_pass_for_an_empty_one),
+        cmocka_unit_test(a_load_from_a_failed_object_can_be_carried_on),
         cmocka_unit_test(a_rerun_replays_each_object),
         cmocka_unit_test(three_hundred_objects),
         cmocka_unit_test(an_export_loads_back_with_identical_values),
