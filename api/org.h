@@ -52,7 +52,7 @@ typedef struct {
     const char *path;
     const cJSON *json;       /* the body, or NULL */
     const char *upload_file; /* or a CSV file, streamed */
-    const SfBodySink *sink;      /* takes a CSV reply; NULL for a JSON one */
+    const SfBodySink *sink;  /* takes a CSV reply; NULL for a JSON one */
     bool once;               /* unsafe to repeat: in doubt, fail with SF_ERROR_NETWORK */
 } SfOrgRequest;
 

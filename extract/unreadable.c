@@ -92,7 +92,8 @@ const char *sf_field_unreadable(const SfFieldInfo *field)
 bool sf_error_is_unreadable(const GError *cause)
 {
     static const char *const phrases[] = {"INVALIDENTITY", "not supported by the Bulk API",
-                                          "does not support query", "Implementation restriction", "filter on a reified column"};
+                                          "does not support query", "Implementation restriction",
+                                          "filter on a reified column"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
         if (strstr(cause->message, phrases[i]))

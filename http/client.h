@@ -20,9 +20,9 @@ typedef struct {
     const char *content_encoding;
     const char *text; /* the body; if NULL, all of the file open as `descriptor` */
     int descriptor;
-    const SfBodySink *sink;    /* takes the lines of text that a 2xx reply holds; may be NULL */
-    bool once;             /* it must not reach the server twice */
-    int64_t stop_grace_ms; /* how long the reply is still awaited after a stop */
+    const SfBodySink *sink; /* takes the lines of text that a 2xx reply holds; may be NULL */
+    bool once;              /* it must not reach the server twice */
+    int64_t stop_grace_ms;  /* how long the reply is still awaited after a stop */
 } SfHttpRequest;
 
 typedef struct SfHttp SfHttp;

@@ -82,11 +82,11 @@ static void the_fallback_password_may_come_from_the_environment(G_GNUC_UNUSED vo
     const char *const *common = start_afresh();
     const char *user = org_variable(org, "SF_USERNAME");
 
-    Outcome test = RUN(.args = LIST("test-connection", "--expect-user", user),
-                       .env = org_environment(org, ORG_PASSWORD),
-                       .more_env = LIST(common[2], "SF_PASSWORD=",
-                                        format("SF_FALLBACK_PASSWORD=%s",
-                                               org_variable(org, "SF_PASSWORD"))));
+    Outcome test =
+        RUN(.args = LIST("test-connection", "--expect-user", user),
+            .env = org_environment(org, ORG_PASSWORD),
+            .more_env = LIST(common[2], "SF_PASSWORD=",
+                             format("SF_FALLBACK_PASSWORD=%s", org_variable(org, "SF_PASSWORD"))));
     assert_status(test, 0);
     assert_contains(test.out, user);
     assert_no_secrets(org, test, NULL);

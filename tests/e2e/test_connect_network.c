@@ -155,7 +155,8 @@ typedef struct {
 
 static ServerCase servers[] = {
     {"some web server", LIST("404", "404", "404", "404"), 2, "does not serve the Bulk API"},
-    {"an org that only describes itself", LIST("404", "404", "404", "200\n\n{\"sobjects\":[]}", "404"), 0, "neither"},
+    {"an org that only describes itself",
+     LIST("404", "404", "404", "200\n\n{\"sobjects\":[]}", "404"), 0, "neither"},
     {"pages that forbid the API", LIST(USER, "403", "403"), 2, "--client-cert"},
     {"a user who may not read the limits",
      LIST(USER,

@@ -196,11 +196,12 @@ static void a_failed_object_does_not_pass_for_an_empty_one(G_GNUC_UNUSED void **
     const Bench *bench = bench_fresh();
 
     write_file(bench->folder, "a.csv", "earlier");
-    assert_status(run_without_accounts(bench,
-                                       "{\"name\":\"a\",\"type\":\"dummy\"},"
-                                       "{\"name\":\"b\",\"type\":\"csv_output\",\"file\":\"a.csv\"}",
-                                       ",{\"from\":\"a\",\"to\":\"b\"}"),
-                  1);
+    assert_status(
+        run_without_accounts(bench,
+                             "{\"name\":\"a\",\"type\":\"dummy\"},"
+                             "{\"name\":\"b\",\"type\":\"csv_output\",\"file\":\"a.csv\"}",
+                             ",{\"from\":\"a\",\"to\":\"b\"}"),
+        1);
     assert_string_equal(read_file(bench->folder, "a.csv"), "earlier");
 }
 
@@ -209,13 +210,13 @@ static void a_load_from_a_failed_object_can_be_carried_on(G_GNUC_UNUSED void **s
     const Bench *bench = bench_fresh();
 
     bench_add_accounts(bench, 2);
-    assert_status(run_without_accounts(
-                      bench,
-                      "{\"name\":\"a\",\"type\":\"salesforce_bulk\",\"sobject\":\"Account\","
-                      "\"operation\":\"insert\","
-                      "\"fields\":[{\"stream_field\":\"Name\",\"object_field\":\"Name\"}]}",
-                      ""),
-                  2);
+    assert_status(
+        run_without_accounts(bench,
+                             "{\"name\":\"a\",\"type\":\"salesforce_bulk\",\"sobject\":\"Account\","
+                             "\"operation\":\"insert\","
+                             "\"fields\":[{\"stream_field\":\"Name\",\"object_field\":\"Name\"}]}",
+                             ""),
+        2);
     assert_status(SFBULK(bench, "run", "g.json", "--out", "out"), 0);
     assert_int_equal(org_record_count(bench->org, "Account"), 4);
 }

@@ -12,7 +12,7 @@
 #define LAST PAGE(2, "null", HEADER "\"b\",\"2\"\n\"c\",\"3\"\n")
 #define NO_LOCATOR "200\nSforce-NumberOfRecords: 0\n\n" HEADER
 #define NO_COUNT "200\nSforce-Locator: null\n\n" HEADER
-#define COUNTED(rows) \
+#define COUNTED(rows)                   \
     "200\n\n{}", JOB("UploadComplete"), \
         "200\n\n{\"id\":\"750\",\"state\":\"JobComplete\",\"numberRecordsProcessed\":" #rows "}"
 
@@ -54,8 +54,8 @@ static const Case cases[] = {
      .rows = "a=1;b=2;c=3;"},
     {"a page that stays wrong fails", LIST(READY, PAGE(2, "null", HEADER), PAGE(2, "null", HEADER)),
      .rows = "", .code = SF_ERROR_NETWORK, .refusal = "Sforce-NumberOfRecords says 2"},
-    {"a page that lacks its headers is fetched again", LIST(READY, FIRST, "200\n\nPlease wait\n", LAST),
-     .rows = "a=1;b=2;c=3;"},
+    {"a page that lacks its headers is fetched again",
+     LIST(READY, FIRST, "200\n\nPlease wait\n", LAST), .rows = "a=1;b=2;c=3;"},
     {"a missing locator is no end", LIST(READY, FIRST, NO_LOCATOR, NO_LOCATOR), .rows = "a=1;",
      .code = SF_ERROR_NETWORK, .refusal = "Sforce-Locator"},
     {"a missing count", LIST(READY, NO_COUNT, NO_COUNT), .rows = "", .code = SF_ERROR_NETWORK,
