@@ -9,6 +9,7 @@ typedef struct {
     SfLayout *layout;
     GPtrArray *faults;
     const char *external_id; /* as the org spells it; NULL if there is none */
+    bool skipping_would_help;
 } Builder;
 
 static SfLayoutColumn *column_at(const Builder *builder, size_t index)
@@ -57,8 +58,7 @@ static void find_external_id(Builder *builder)
 
     if (!name || !*name) {
         if (is_upsert(builder))
-            sf_faults_add(builder->faults,
-                          "an upsert needs external_id (-i), the field to match by");
+            sf_faults_add(builder->faults, SF_UPSERT_NEEDS_KEY);
         return;
     }
     const SfFieldInfo *field = object ? sf_object_field(object, name) : NULL;
@@ -175,13 +175,12 @@ static void settle_unsendable(Builder *builder, size_t index)
             g_strdup_printf("%s cannot write %s.%s", sf_operation_names[request->operation],
                             builder->layout->target.object, field->name);
     column->role = SF_ROLE_MUST_BE_EMPTY;
-    /* Any other unknown name may be a typing mistake, which skipping would hide. */
-    bool skippable = field || strcmp(column->source.name, SF_OBJECT_NAME_COLUMN) == 0;
-    if (builder->mapping->skip_unwritable && (skippable || serves_others))
+    if (builder->mapping->skip_unwritable) {
         leave_out(builder, index, column->unsent);
-    else if (!serves_others)
-        sf_faults_add(builder->faults, "column \"%s\": %s%s", column->source.name, column->unsent,
-                      skippable ? "; skip_unwritable (--skip-unwritable) leaves it out" : "");
+    } else if (!serves_others) {
+        sf_faults_add(builder->faults, "column \"%s\": %s", column->source.name, column->unsent);
+        builder->skipping_would_help = true;
+    }
 }
 
 static void assign_roles(Builder *builder)
@@ -282,7 +281,20 @@ static void add_lookup_clearing(Builder *builder)
     }
 }
 
-static void write_header(Builder *builder)
+/* The first column that cannot be sent, if there is one, shows why. */
+static void refuse_empty(Builder *builder)
+{
+    const GPtrArray *warnings = builder->layout->warnings;
+    const char *example = warnings->len ? warnings->pdata[0] : NULL;
+
+    for (size_t i = 0; !example && i < builder->layout->columns->len; i++)
+        example = column_at(builder, i)->unsent;
+    sf_faults_add(builder->faults, "no column is left to send to %s%s%s",
+                  builder->layout->target.object, example ? ": " : "", example ? example : "");
+}
+
+/* Gives the number of columns in it. */
+static size_t write_header(Builder *builder)
 {
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(SfText));
     GString *header = g_string_new(NULL);
@@ -295,9 +307,23 @@ static void write_header(Builder *builder)
     if (names->len > 0)
         sf_csv_append_record(header, (SfText *)names->data, names->len, ',');
     else if (builder->faults->len == 0)
-        sf_faults_add(builder->faults, "no column is left to send to %s",
-                      builder->layout->target.object);
+        refuse_empty(builder);
     builder->layout->target.header = g_string_free(header, false);
+    return names->len;
+}
+
+/* Many columns share one cure, so it follows the list. */
+static bool check_faults(const Builder *builder, size_t sent, GError **error)
+{
+    g_autoptr(GError) list = NULL;
+
+    if (!builder->skipping_would_help)
+        return sf_faults_check(builder->faults, error);
+    sf_faults_check(builder->faults, &list);
+    return sf_fail(error, SF_ERROR_SETTINGS, "%s\nRename such a column or map it (--map)%s.",
+                   list->message,
+                   sent ? ", or leave it out with skip_unwritable (--skip-unwritable)"
+                        : "; if the header is a later line, set header_line (--header-line)");
 }
 
 static bool start_target(const SfLayoutRequest *request, SfLayout *layout, GError **error)
@@ -321,7 +347,7 @@ SfLayout *sf_layout_new(const SfLayoutRequest *request, GError **error)
     g_autoptr(SfLayout) layout = g_new0(SfLayout, 1);
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
     const GArray *offered = request->sources->offered;
-    Builder builder = {request, request->sources->mapping, layout, faults, NULL};
+    Builder builder = {request, request->sources->mapping, layout, .faults = faults};
 
     layout->columns = g_ptr_array_new_with_free_func(column_free);
     layout->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -339,8 +365,8 @@ SfLayout *sf_layout_new(const SfLayoutRequest *request, GError **error)
     assign_roles(&builder);
     refuse_repeats(&builder);
     add_lookup_clearing(&builder);
-    write_header(&builder);
-    return sf_faults_check(faults, error) ? g_steal_pointer(&layout) : NULL;
+    size_t sent = write_header(&builder);
+    return check_faults(&builder, sent, error) ? g_steal_pointer(&layout) : NULL;
 }
 
 void sf_layout_free(SfLayout *layout)

@@ -5,6 +5,8 @@
 #include "buffer/sources.h"
 #include "buffer/target.h"
 
+#define SF_UPSERT_NEEDS_KEY "an upsert needs external_id (-i), the field to match by"
+
 typedef enum {
     SF_ROLE_VALUE,
     SF_ROLE_KEY,          /* sent, and a row without it fails */

@@ -3,9 +3,6 @@
 
 #include "row/schema.h"
 
-/* The column that an export adds for the name of each row's object. */
-#define SF_OBJECT_NAME_COLUMN "tablename"
-
 /* One entry of `fields`. It has one of `stream_field`, `value` and `joined_fields`. */
 typedef struct {
     char *stream_field;

@@ -133,6 +133,9 @@ static bool read_steering(SfRouter *router, GError **error)
         return false;
     if (object.length < 2 || object.data[0] != '{' || object.data[object.length - 1] != '}')
         return true;
+    if (!per_row && router->operation == SF_OPERATION_UPSERT &&
+        !sf_is_given(settings->mapping.external_id))
+        return sf_fail(error, SF_ERROR_SETTINGS, SF_UPSERT_NEEDS_KEY);
     g_autofree char *column = g_strndup(object.data + 1, object.length - 2);
     return find_steering_column(router, "sobject (-s)", column, &router->object_column, error);
 }

@@ -1,6 +1,5 @@
 /* The salesforce_objects step: many objects, each on an output of its name or in files. */
 #include "base/file.h"
-#include "buffer/mapping.h"
 #include "extract/avro.h"
 #include "extract/save.h"
 #include "extract/selection.h"
@@ -41,7 +40,7 @@ static const SfOption objects_options[] = {
     {OBJECTS(choice), .type = SF_OPTION_GROUP, .items = sf_object_choice_options},
     {OBJECTS(window), .type = SF_OPTION_GROUP, .items = sf_window_options},
     {OBJECTS(all_rows), .type = SF_OPTION_BOOL, .help = "Include deleted and archived records"},
-    {OBJECTS(object_name_field), .default_text = SF_OBJECT_NAME_COLUMN, .value_name = "COLUMN",
+    {OBJECTS(object_name_field), .default_text = "tablename", .value_name = "COLUMN",
      .help = "The column for each row's object; empty for none"},
     {OBJECTS(folder), .path = true, .value_name = "DIR",
      .help = "Where objects with no hop are written; by default in the run folder"},
