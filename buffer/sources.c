@@ -2,17 +2,6 @@
 
 #include "buffer/faults.h"
 
-bool sf_is_result_column(const char *name)
-{
-    static const char *const names[] = {SF_ROW_COLUMN, SF_JOB_COLUMN, SF_ID_COLUMN,
-                                        SF_CREATED_COLUMN, SF_ERROR_COLUMN};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_ascii_strcasecmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
 /* With no `faults`, a missing column is none. */
 static int find_column(const SfSources *sources, const char *option, const char *name,
                        GPtrArray *faults)

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "buffer/mapping.h"
+#include "row/result_columns.h"
 
 #define SF_NO_COLUMN (-1)
-
-/* The columns that result rows gain. In an input they are sent only when named. */
-#define SF_ROW_COLUMN "sf__Row"
-#define SF_JOB_COLUMN "sf__JobId"
-#define SF_ID_COLUMN "sf__Id"
-#define SF_CREATED_COLUMN "sf__Created"
-#define SF_ERROR_COLUMN "sf__Error"
-bool sf_is_result_column(const char *name);
 
 /* Texts are borrowed from the mapping and the schema. */
 typedef struct {

@@ -1,7 +1,5 @@
 #include "row/csv/columns.h"
 
-#include "row/csv/formula.h"
-
 void sf_csv_columns_init(SfCsvColumns *columns, size_t count)
 {
     *columns = (SfCsvColumns){
@@ -66,7 +64,7 @@ static size_t usual_cell_count(const SfCsvLayout *layout, size_t least)
 static bool add_name(SfCsvColumns *columns, GHashTable *seen, SfText name, size_t cell,
                      GError **error)
 {
-    char *copy = sf_text_dup(columns->escaped ? sf_formula_unescape(name) : name);
+    char *copy = sf_text_dup(name);
     size_t earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, copy));
 
     columns->cells[columns->names->len] = cell;
@@ -81,24 +79,41 @@ static bool add_name(SfCsvColumns *columns, GHashTable *seen, SfText name, size_
                    cell + 1, quoted);
 }
 
+static size_t find_marking_cell(const SfCsvRecord *header)
+{
+    for (size_t i = header->count; i > 0; i--) {
+        SfText name = sf_formula_unescape(trim_name(header->cells[i - 1]), true);
+        if (sf_text_is(name, SF_ESCAPED_COLUMN) || sf_text_is(name, SF_JOB_COLUMN))
+            return i;
+    }
+    return 0;
+}
+
+SfText sf_csv_columns_cell(const SfCsvColumns *columns, const SfCsvRecord *record, size_t index)
+{
+    SfText cell = index < record->count ? record->cells[index] : sf_text("");
+
+    return sf_csv_columns_marked(columns, record)
+               ? sf_formula_unescape(cell, index + 1 == columns->marking)
+               : cell;
+}
+
 bool sf_csv_columns_read(SfCsvColumns *columns, const SfCsvRecord *header,
                          const SfCsvLayout *layout, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
     sf_csv_columns_init(columns, header->count);
-    for (size_t i = 0; i < header->count; i++)
-        if (sf_text_is(trim_name(header->cells[i]), SF_ESCAPED_COLUMN))
-            columns->escaped = i + 1;
+    columns->marking = find_marking_cell(header);
     for (size_t i = 0; i < header->count; i++) {
-        SfText name = trim_name(header->cells[i]);
+        SfText name = trim_name(sf_csv_columns_cell(columns, header, i));
         if (name.length == 0 && is_mostly_filled(layout, i))
             return sf_fail(error, SF_ERROR_SETTINGS,
                            "column %zu has values but no name in the header, line %" G_GINT64_FORMAT
                            "; name or remove it, or set header_line (--header-line) if the header "
                            "is another line",
                            i + 1, header->line);
-        if (name.length && i + 1 != columns->escaped && !add_name(columns, seen, name, i, error))
+        if (name.length && !sf_text_is(name, SF_ESCAPED_COLUMN) && !add_name(columns, seen, name, i, error))
             return false;
     }
     columns->most = usual_cell_count(layout, header->count);

@@ -1,6 +1,7 @@
 /* Which of a record's cells are columns, and what they are called. */
 #pragma once
 
+#include "row/csv/formula.h"
 #include "row/csv/layout.h"
 
 typedef struct {
@@ -8,7 +9,7 @@ typedef struct {
     size_t *cells;  /* for each name, the index of its cell */
     size_t fewest;  /* cells that a record must have */
     size_t most;    /* and may have; those that are no column must be blank */
-    size_t escaped; /* 1 + the index of the cell that row/csv/formula.h describes, or 0 */
+    size_t marking; /* 1 + the index of the marking cell of row/csv/formula.h, or 0 */
 } SfCsvColumns;
 
 /* A column for every cell, none of them named yet. */
@@ -18,5 +19,14 @@ void sf_csv_columns_init(SfCsvColumns *columns, size_t count);
  * SF_ERROR_SETTINGS. Clear `columns` either way. */
 bool sf_csv_columns_read(SfCsvColumns *columns, const SfCsvRecord *header,
                          const SfCsvLayout *layout, GError **error);
+
+static inline bool sf_csv_columns_marked(const SfCsvColumns *columns, const SfCsvRecord *record)
+{
+    return columns->marking && columns->marking <= record->count &&
+           sf_formula_is_marked(record->cells[columns->marking - 1]);
+}
+
+/* The record's cell at `index` as it was before any escaping; empty if there is none. */
+SfText sf_csv_columns_cell(const SfCsvColumns *columns, const SfCsvRecord *record, size_t index);
 
 void sf_csv_columns_clear(SfCsvColumns *columns);

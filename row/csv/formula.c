@@ -21,10 +21,10 @@ bool sf_formula_needs_escape(SfText cell)
     return false;
 }
 
-SfText sf_formula_unescape(SfText cell)
+SfText sf_formula_unescape(SfText cell, bool is_marking_cell)
 {
     if (cell.length == 0 || cell.data[0] != '\'')
         return cell;
     SfText rest = {cell.data + 1, cell.length - 1};
-    return sf_formula_needs_escape(rest) ? rest : cell;
+    return is_marking_cell || sf_formula_needs_escape(rest) ? rest : cell;
 }

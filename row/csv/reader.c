@@ -5,6 +5,7 @@
 #include "row/csv/delimiter.h"
 #include "row/csv/footer.h"
 #include "row/csv/utf8.h"
+#include "row/result_columns.h"
 
 struct SfCsvReader {
     SfCsvReaderSpec spec;
@@ -72,10 +73,15 @@ static void skip_to_line(SfCsvReader *reader, int64_t *line, int64_t wanted)
 
 static bool find_table(SfCsvReader *reader, SfCsvLayout *layout, int64_t *line, GError **error)
 {
-    const SfCsvReaderSpec *spec = &reader->spec;
-    SfText first = reader->source.start;
-    char hint = first.length ? read_hint(take_line(&first)) : '\0';
+    SfCsvReaderSpec *spec = &reader->spec;
+    SfText rest = reader->source.start, first = rest.length ? take_line(&rest) : rest;
+    char hint = read_hint(first), own = sf_result_header_delimiter(first);
 
+    /* A result file is loaded with the settings of its input, which had a layout of its own. */
+    if (own && !spec->headless) {
+        spec->delimiter = own;
+        spec->header_line = 1;
+    }
     skip_to_line(reader, line, MAX(spec->header_line, hint ? 2 : 1));
     if (!sf_csv_layout_find(layout, reader->source.start, reader->source.whole,
                             spec->delimiter ? spec->delimiter : hint,

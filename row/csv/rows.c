@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "row/convert.h"
-#include "row/csv/formula.h"
 #include "row/csv/quote.h"
 #include "row/csv/source.h"
 #include "row/csv/utf8.h"
@@ -85,7 +84,7 @@ static char *list_stray_cells(const SfRowMaker *maker, const SfCsvRecord *record
     for (size_t i = 0; i < record->count; i++) {
         if (column < maker->schema->count && maker->columns->cells[column] == i) {
             column++;
-        } else if (i + 1 != maker->columns->escaped &&
+        } else if (i + 1 != maker->columns->marking &&
                    (blank_too || sf_text_trim(record->cells[i]).length)) {
             list = list ? g_string_append_c(list, ',') : g_string_new(NULL);
             sf_csv_append_quoted(list, record->cells[i], '"');
@@ -117,14 +116,9 @@ static void check_cell_count(SfRowMaker *maker, SfRow *row, const SfCsvRecord *r
 static void pick_cells(SfRowMaker *maker, SfRow *row, SfValue *values, const SfCsvRecord *record)
 {
     const SfCsvColumns *columns = maker->columns;
-    bool escaped = columns->escaped && columns->escaped <= record->count &&
-                   record->cells[columns->escaped - 1].length;
 
-    for (size_t i = 0; i < maker->schema->count; i++) {
-        SfText cell =
-            columns->cells[i] < record->count ? record->cells[columns->cells[i]] : sf_text("");
-        values[i] = text_value(escaped ? sf_formula_unescape(cell) : cell);
-    }
+    for (size_t i = 0; i < maker->schema->count; i++)
+        values[i] = text_value(sf_csv_columns_cell(columns, record, columns->cells[i]));
     check_cell_count(maker, row, record);
 }
 
@@ -160,7 +154,7 @@ static void make_row(SfRowMaker *maker, SfRow *row, SfValue *values, const SfCsv
     size_t width = maker->schema->count;
 
     *row = (SfRow){.values = values};
-    if (G_LIKELY(record->count == width && maker->columns->fewest == width))
+    if (G_LIKELY(record->count == width && maker->columns->fewest == width && !sf_csv_columns_marked(maker->columns, record)))
         for (size_t i = 0; i < width; i++)
             values[i] = text_value(record->cells[i]);
     else

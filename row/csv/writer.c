@@ -19,6 +19,7 @@ struct SfCsvWriter {
     GIConv converter; /* only with an encoding */
     GString *pending;
     int64_t size;
+    size_t marking; /* the marking cell of a spreadsheet-safe file; it may be one past the last */
 };
 
 static bool write_bytes(SfCsvWriter *writer, SfText bytes, GError **error)
@@ -139,22 +140,23 @@ SfCsvWriter *sf_csv_writer_new(const char *path, const SfCsvStyle *style, GError
     return start_file(writer, error) ? g_steal_pointer(&writer) : NULL;
 }
 
-/* Appends the cells, each with a delimiter after it, and says whether any was escaped. */
-static bool append_inert(SfCsvWriter *writer, const SfText *cells, size_t count)
+static void append_inert(SfCsvWriter *writer, const SfText *cells, size_t count, SfText added)
 {
     GString *out = writer->pending;
-    bool escaped = false;
+    bool marked = false;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !marked; i++)
+        marked = sf_formula_needs_escape(cells[i]);
+    for (size_t i = 0; i < MAX(count, writer->marking + 1); i++) {
+        SfText cell = i < count ? cells[i] : added;
+        if (i > 0)
+            g_string_append_c(out, writer->style.delimiter);
         size_t start = out->len;
-        sf_csv_append_cell(out, cells[i], writer->style.delimiter);
-        if (sf_formula_needs_escape(cells[i])) {
+        sf_csv_append_cell(out, cell, writer->style.delimiter);
+        if (marked && (i == writer->marking || sf_formula_needs_escape(cell)))
             g_string_insert_c(out, (gssize)start + (out->str[start] == '"'), '\'');
-            escaped = true;
-        }
-        g_string_append_c(out, writer->style.delimiter);
     }
-    return escaped;
+    end_line(writer);
 }
 
 static bool flush_if_due(SfCsvWriter *writer, GError **error)
@@ -164,19 +166,24 @@ static bool flush_if_due(SfCsvWriter *writer, GError **error)
 
 bool sf_csv_writer_header(SfCsvWriter *writer, const SfText *names, size_t count, GError **error)
 {
+    writer->marking = count;
+    for (size_t i = 0; i < count; i++)
+        if (sf_text_is(names[i], SF_JOB_COLUMN))
+            writer->marking = i;
     if (writer->style.kept_bytes)
         return true;
     if (!writer->style.spreadsheet_safe)
         return sf_csv_writer_add(writer, names, count, error);
-    append_inert(writer, names, count);
-    return sf_csv_writer_add_raw(writer, sf_text(SF_ESCAPED_COLUMN), error);
+    append_inert(writer, names, count, sf_text(SF_ESCAPED_COLUMN));
+    return true;
 }
 
 bool sf_csv_writer_add(SfCsvWriter *writer, const SfText *cells, size_t count, GError **error)
 {
-    if (writer->style.spreadsheet_safe)
-        return sf_csv_writer_add_raw(
-            writer, sf_text(append_inert(writer, cells, count) ? "yes" : ""), error);
+    if (writer->style.spreadsheet_safe) {
+        append_inert(writer, cells, count, sf_text(""));
+        return flush_if_due(writer, error);
+    }
     sf_csv_append_record(writer->pending, cells, count, writer->style.delimiter);
     if (writer->style.crlf)
         g_string_insert_c(writer->pending, (gssize)writer->pending->len - 1, '\r');

@@ -128,8 +128,12 @@ static const Case rows_and_fields[] = {
     {"no header", "1;2\n3;4\n", "a|b[1|2][3|4]",
      .options = "'header':false,'fields':[{'name':'a'},{'name':'b'}]"},
     {"a limit", "a\n1\n2\n\"3\n", "a[1][2]", .options = "'limit':2"},
-    {"apostrophes stay", "a,sf__Row\n'=1,1\n", .table = "a|sf__Row['=1|1]"},
-    {"unless they were added", "a,sf__Escaped\n'=1,yes\n'=2,\n'x,yes\n", .table = "a[=1]['=2]['x]"},
+    {"apostrophes stay", "'=a,sf__JobId\n'=1,750\n", .table = "'=a|sf__JobId['=1|750]"},
+    {"unless they were added", "a,sf__Escaped\n'=1,'\n'=2,\n'x,'\n", .table = "a[=1]['=2]['x]"},
+    {"to a result file", "'=a,'sf__JobId\n'=1,'750\n'=2,750\n",
+     .table = "=a|sf__JobId[=1|750]['=2|750]"},
+    {"a result file shows its own layout", "\"a\":\"sf__Row\":\"sf__JobId\"\nx,y:1:750\n",
+     "a|sf__Row|sf__JobId[x,y|1|750]", .options = "'header_line':3,'delimiter':','"},
 };
 
 #define AB "'fields':[{'name':'a'},{'name':'b'}]"
