@@ -320,10 +320,11 @@ static bool check_faults(const Builder *builder, size_t sent, GError **error)
     if (!builder->skipping_would_help)
         return sf_faults_check(builder->faults, error);
     sf_faults_check(builder->faults, &list);
-    return sf_fail(error, SF_ERROR_SETTINGS, "%s\nRename such a column or map it (--map)%s.",
+    return sf_fail(error, SF_ERROR_SETTINGS,
+                   "%s\nRename such a column, map it (--map), or leave it out with skip_unwritable "
+                   "(--skip-unwritable).%s",
                    list->message,
-                   sent ? ", or leave it out with skip_unwritable (--skip-unwritable)"
-                        : "; if the header is a later line, set header_line (--header-line)");
+                   sent ? "" : " If the header is a later line, set header_line (--header-line).");
 }
 
 static bool start_target(const SfLayoutRequest *request, SfLayout *layout, GError **error)

@@ -113,7 +113,8 @@ bool sf_csv_columns_read(SfCsvColumns *columns, const SfCsvRecord *header,
                            "; name or remove it, or set header_line (--header-line) if the header "
                            "is another line",
                            i + 1, header->line);
-        if (name.length && !sf_text_is(name, SF_ESCAPED_COLUMN) && !add_name(columns, seen, name, i, error))
+        if (name.length && !sf_text_is(name, SF_ESCAPED_COLUMN) &&
+            !add_name(columns, seen, name, i, error))
             return false;
     }
     columns->most = usual_cell_count(layout, header->count);

@@ -154,7 +154,8 @@ static void make_row(SfRowMaker *maker, SfRow *row, SfValue *values, const SfCsv
     size_t width = maker->schema->count;
 
     *row = (SfRow){.values = values};
-    if (G_LIKELY(record->count == width && maker->columns->fewest == width && !sf_csv_columns_marked(maker->columns, record)))
+    if (G_LIKELY(record->count == width && maker->columns->fewest == width &&
+                 !sf_csv_columns_marked(maker->columns, record)))
         for (size_t i = 0; i < width; i++)
             values[i] = text_value(record->cells[i]);
     else

@@ -11,7 +11,8 @@ typedef struct {
     char delimiter;
     bool byte_order_mark;
     bool crlf;
-    /* A byte-order mark, and formulas made inert as row/csv/formula.h describes. It needs a header. */
+    /* A byte-order mark, and formulas made inert as row/csv/formula.h describes. It needs a header.
+     */
     bool spreadsheet_safe;
     const char *encoding; /* a character that it lacks fails the write */
     /* To append: this many bytes of the existing file come first, and stand for the header. */

@@ -42,16 +42,17 @@ static const char *encoding_of(const SfSink *sink)
     return sink->encoding && *sink->encoding ? sink->encoding : NULL;
 }
 
+static bool is_stream(const SfSink *sink)
+{
+    return strcmp(sink->file, "-") == 0 || sf_path_is_stream(sink->file);
+}
+
 bool sf_sink_check(const SfSink *sink, GError **error)
 {
-    struct stat status;
-
     if (encoding_of(sink) && !sf_encoding_check(sink->encoding, error))
         return false;
-    if (strcmp(sink->file, "-") == 0 || g_str_has_prefix(sink->file, "/dev/"))
-        return true;
-    if (stat(sink->file, &status) == 0 && !S_ISREG(status.st_mode))
-        return !S_ISDIR(status.st_mode) ||
+    if (is_stream(sink))
+        return !g_file_test(sink->file, G_FILE_TEST_IS_DIR) ||
                sf_fail(error, SF_ERROR_SETTINGS, "file: %s is a folder", sink->file);
 
     g_autofree char *path = g_canonicalize_filename(sink->file, NULL);
@@ -80,8 +81,7 @@ static bool find_kept_bytes(SfSink *sink, SfStep *step, GError **error)
     g_autoptr(cJSON) note = path ? sf_json_load(path, NULL) : NULL;
     struct stat status;
 
-    if (strcmp(sink->file, "-") == 0 || g_str_has_prefix(sink->file, "/dev/") ||
-        stat(sink->file, &status) != 0)
+    if (is_stream(sink) || stat(sink->file, &status) != 0)
         return true;
     sink->style.kept_bytes = status.st_size;
     if (!note || status.st_size == sf_json_integer(note, "before"))
