@@ -32,17 +32,6 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-/* The log has named the org already; a run that did its work says so again beside its results. */
-static void add_org(GString *text, const cJSON *summary)
-{
-    const cJSON *org = cJSON_GetObjectItem(summary, "org");
-
-    if (cJSON_IsObject(org) && sf_json_string(summary, "folder") &&
-        !sf_json_string(summary, "error"))
-        add_line(text, "Org %s as %s at %s", text_of(org, "id"), text_of(org, "user"),
-                 text_of(org, "instance_url"));
-}
-
 static void add_counts(GString *text, const cJSON *summary)
 {
     int64_t rows = sf_json_integer(summary, "rows");
@@ -132,7 +121,6 @@ static void add_files(GString *text, const cJSON *summary)
 
 void sf_report_outcome(const cJSON *summary, const SfCommand *command, GString *text)
 {
-    add_org(text, summary);
     add_notes(text, summary);
     if (command && command->report)
         command->report(summary, text);
