@@ -5,10 +5,6 @@
 #define NOT_FOR_REST "not valid for use with the REST API"
 #define LONGEST_MESSAGE 1000
 
-#define ALLOWANCE_CURE                                                                        \
-    "the org's allowance is spent. It counts the last 24 hours, so it frees up as older use " \
-    "ages (see System Overview in Setup): resume in an hour or so"
-
 /* The first row that fits applies. */
 static const struct {
     const char *code;
@@ -18,9 +14,9 @@ static const struct {
 } known[] = {
     {"REQUEST_LIMIT_EXCEEDED", "oncurrent", SF_ERROR_NETWORK,
      "too many requests are running in the org at once"},
-    {"REQUEST_LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
-    {"LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
-    {"EXCEEDED_QUOTA", NULL, SF_ERROR_LIMIT, ALLOWANCE_CURE},
+    {"REQUEST_LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, NULL},
+    {"LIMIT_EXCEEDED", NULL, SF_ERROR_LIMIT, NULL},
+    {"EXCEEDED_QUOTA", NULL, SF_ERROR_LIMIT, NULL},
     {"INVALID_SESSION_ID", NOT_FOR_REST, SF_ERROR_AUTH,
      "give the app the \"api\" OAuth scope and the user \"API Enabled\", then sign in again"},
     {"INVALID_SESSION_ID", NULL, SF_ERROR_AUTH,
@@ -59,15 +55,26 @@ bool sf_refusal_is_expired_session(const SfReply *reply)
            (reply->status == 403 && strcmp(reply->body->str, "Bad_OAuth_Token") == 0);
 }
 
-static bool fail_known(size_t row, const char *said, GError **error)
+bool sf_refusal_allowance_spent(const char *said, GError **error)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autoptr(GDateTime) tomorrow = g_date_time_add_days(now, 1);
-    g_autofree char *latest = g_date_time_format(tomorrow, ", and at the latest at %F %R UTC");
+    g_autofree char *latest = g_date_time_format(tomorrow, "%F %R UTC");
+
+    return sf_fail(error, SF_ERROR_LIMIT,
+                   "%s; the org's allowance is spent. It counts the last 24 hours, so it frees up "
+                   "as older use ages (see System Overview in Setup): resume in an hour or so, and "
+                   "at the latest at %s",
+                   said, latest);
+}
+
+static bool fail_known(size_t row, const char *said, GError **error)
+{
     const char *cure = known[row].cure;
 
-    return sf_fail(error, known[row].class, "%s%s%s%s", said, cure ? "; " : "", cure ? cure : "",
-                   known[row].class == SF_ERROR_LIMIT ? latest : "");
+    if (known[row].class == SF_ERROR_LIMIT)
+        return sf_refusal_allowance_spent(said, error);
+    return sf_fail(error, known[row].class, "%s%s%s", said, cure ? "; " : "", cure ? cure : "");
 }
 
 static bool explain_code(int status, const char *code, const char *message, GError **error)

@@ -6,6 +6,9 @@
 /* Always fails. */
 bool sf_refusal_explain(const SfReply *reply, GError **error);
 
+/* Fails with SF_ERROR_LIMIT: what the org `said`, and when to resume. */
+bool sf_refusal_allowance_spent(const char *said, GError **error);
+
 /* Whether a new access token might cure it. */
 bool sf_refusal_is_expired_session(const SfReply *reply);
 

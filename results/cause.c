@@ -89,15 +89,19 @@ static bool mentions(const char *message, const char *const *words)
 }
 
 /* An unfamiliar message counts as passing: sending unprocessed rows again is safe, and bounded. */
-bool sf_cause_is_lasting(const char *job_error)
+SfJobFailure sf_cause_of_job(const char *job_error)
 {
+    static const char *const allowance[] = {"apibatchitems", "totalrequests", "exceededquota",
+                                            "exceeded_quota", NULL};
     static const char *const lasting[] = {
-        "invalidbatch",   "clientinputerror",  "invalidjob",
-        "invalidentity",  "featurenotenabled", "field name not found",
-        "limit exceeded", "exceededquota",     NULL};
+        "invalidbatch",      "clientinputerror",     "invalidjob",     "invalidentity",
+        "featurenotenabled", "field name not found", "limit exceeded", NULL};
     static const char *const passing[] = {"try again", "trying again", "timed out",
                                           "unable_to_lock_row", NULL};
     g_autofree char *lower = g_ascii_strdown(job_error ? job_error : "", -1);
 
-    return mentions(lower, lasting) && !mentions(lower, passing);
+    if (mentions(lower, allowance))
+        return SF_FAILURE_ALLOWANCE;
+    return mentions(lower, lasting) && !mentions(lower, passing) ? SF_FAILURE_LASTING
+                                                                 : SF_FAILURE_PASSING;
 }

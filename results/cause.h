@@ -20,5 +20,11 @@ bool sf_cause_is_lock(SfText error);
 /* Whether the row named a parent that does not exist; if so, by which object's which field. */
 bool sf_cause_is_missing_parent(SfText error, SfText *object, SfText *field);
 
-/* Whether a job with this errorMessage would fail again however often it were sent. */
-bool sf_cause_is_lasting(const char *job_error);
+typedef enum {
+    SF_FAILURE_PASSING,
+    SF_FAILURE_ALLOWANCE, /* it passes too, but only after hours */
+    SF_FAILURE_LASTING,   /* the job would fail again however often it were sent */
+} SfJobFailure;
+
+/* What a job's errorMessage, which may be NULL, says about sending its rows again. */
+SfJobFailure sf_cause_of_job(const char *job_error);

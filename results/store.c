@@ -9,7 +9,7 @@ typedef struct {
     const SfMatch *match;
     char **columns;
     bool applied_nothing;
-    bool may_resend_unprocessed;
+    SfJobFailure failure;
     char *unknown_error, *unprocessed_error;
     SfTally tally;
     SfStoreReport report;
@@ -62,10 +62,13 @@ static bool parent_may_come(const Verdicts *verdicts, SfText error)
 
 static void decide_retry(const Verdicts *verdicts, SfOutcome *outcome)
 {
-    bool passing = outcome->set == SF_RESULTS_UNPROCESSED ? verdicts->may_resend_unprocessed
-                                                          : sf_cause_is_lock(outcome->error);
+    bool unprocessed = outcome->set == SF_RESULTS_UNPROCESSED;
+    bool passing =
+        unprocessed ? verdicts->failure == SF_FAILURE_PASSING : sf_cause_is_lock(outcome->error);
 
-    if (passing && outcome->lock_tries < verdicts->rules->lock_retries) {
+    if (unprocessed && verdicts->failure == SF_FAILURE_ALLOWANCE) {
+        outcome->retry = SF_RETRY_LOCKED;
+    } else if (passing && outcome->lock_tries < verdicts->rules->lock_retries) {
         outcome->retry = SF_RETRY_LOCKED;
         outcome->lock_tries++;
     } else if (outcome->set == SF_RESULTS_FAILED && parent_may_come(verdicts, outcome->error)) {
@@ -141,8 +144,9 @@ bool sf_store_outcomes(const SfStoreRules *rules, SfBuffer *buffer, SfJob *job,
                          .match = match,
                          .columns = columns,
                          .applied_nothing = proves_nothing_applied(job, match),
-                         .may_resend_unprocessed = job->info.state != SF_JOB_ABORTED &&
-                                                   !sf_cause_is_lasting(job->info.error_message),
+                         .failure = job->info.state == SF_JOB_ABORTED
+                                        ? SF_FAILURE_LASTING
+                                        : sf_cause_of_job(job->info.error_message),
                          .unknown_error = unknown,
                          .unprocessed_error = unprocessed};
     SfBuffer stored_buffer = *buffer;

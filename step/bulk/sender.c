@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "api/refusal.h"
+#include "results/cause.h"
 #include "step/bulk/schedule.h"
 
 /* A signal handler cannot wake a condition, so the worker looks for a stop this often. */
@@ -154,15 +156,21 @@ static void replace_buffer(SfSender *sender, SfBuffer *buffer, const SfBuffer *l
     g_cond_broadcast(&sender->changed);
 }
 
-static void halt_after(SfSender *sender, const SfJob *job)
+/* Starts no more jobs if they would end as this one did. */
+static void consider_halting(SfSender *sender, const SfJob *job, const SfStoreReport *report)
 {
     const char *message = job->info.error_message;
 
-    if (!sender->halt && !sender->rules.desk.aborting)
-        sf_fail(&sender->halt, SF_ERROR_ORG,
-                "job %s ended %s%s%s; the rest was not sent, lest it end the same way",
-                job->info.id, sf_job_state_name(job->info.state), message ? ": " : "",
-                message ? message : "");
+    if (job->info.state == SF_JOB_COMPLETE || sender->halt || sender->rules.desk.aborting)
+        return;
+    g_autofree char *ending =
+        g_strdup_printf("job %s ended %s%s%s", job->info.id, sf_job_state_name(job->info.state),
+                        message ? ": " : "", message ? message : "");
+    if (sf_cause_of_job(message) == SF_FAILURE_ALLOWANCE)
+        sf_refusal_allowance_spent(ending, &sender->halt);
+    else if (report->unprocessed > 0)
+        sf_fail(&sender->halt, SF_ERROR_ORG, "%s; the rest was not sent, lest it end the same way",
+                ending);
 }
 
 static bool attend(SfSender *sender, guint index, GError **error)
@@ -180,8 +188,7 @@ static bool attend(SfSender *sender, guint index, GError **error)
     g_mutex_lock(&sender->lock);
     if (job->stage < SF_STAGE_STORED)
         return attended;
-    if (report.unprocessed > 0 && job->info.state != SF_JOB_COMPLETE)
-        halt_after(sender, job);
+    consider_halting(sender, job, &report);
     replace_buffer(sender, flight->buffer, &latest);
     g_ptr_array_remove_index(sender->schedule.flying, index);
     g_ptr_array_remove_index(sender->flights, index);

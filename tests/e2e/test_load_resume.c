@@ -155,6 +155,19 @@ static void a_spent_allowance_stops_and_resumes(G_GNUC_UNUSED void **state)
     assert_accounts_loaded(20, 0);
 }
 
+static void so_does_an_allowance_that_runs_out_within_a_job(G_GNUC_UNUSED void **state)
+{
+    org_set(here.org, "--fail-job=1", "--fail-job-after=2",
+            "--fail-job-cause=LIMIT_EXCEEDED : ApiBatchItems Limit exceeded.", NULL);
+    write_input(numbered_accounts(5, 0));
+    Outcome run = LOAD(ACCOUNTS, "--lock-retries", "0");
+    assert_status(run, 3);
+    assert_contains(run.err, "24 hours");
+    assert_int_equal(summary_count("pending"), 3);
+    assert_status(SFBULK("resume", "run"), 0);
+    assert_accounts_loaded(5, 0);
+}
+
 static void with_its_input_gone_a_resume_still_saves_the_results(G_GNUC_UNUSED void **state)
 {
     org_set(here.org, "--hold-jobs", NULL);
@@ -245,6 +258,7 @@ int main(void)
         workplace_test(max_errors_counts_the_orgs_rejections),
         workplace_test(max_errors_counts_our_own_too),
         workplace_test(a_spent_allowance_stops_and_resumes),
+        workplace_test(so_does_an_allowance_that_runs_out_within_a_job),
         workplace_test(with_its_input_gone_a_resume_still_saves_the_results),
         workplace_test(abort_accounts_for_every_row_and_ends_the_run),
         workplace_test(a_close_that_lands_after_its_process_died_is_not_doubled),

@@ -43,21 +43,23 @@ static void check_row(void **state)
 
 typedef struct {
     const char *name;
-    bool lasting;
+    SfJobFailure failure;
 } JobCase;
 
 static const JobCase job_cases[] = {
-    {"InvalidBatch : Field name not found : X", true},
-    {"ClientInputError : LineEnding is invalid on user data", true},
-    {"InvalidBatch : Too many lock failures. Trying again later", false},
-    {"InternalServerError : An unexpected error occurred", false},
+    {"InvalidBatch : Field name not found : X", SF_FAILURE_LASTING},
+    {"ClientInputError : LineEnding is invalid on user data", SF_FAILURE_LASTING},
+    {"InvalidBatch : Too many lock failures. Trying again later", SF_FAILURE_PASSING},
+    {"InternalServerError : An unexpected error occurred", SF_FAILURE_PASSING},
+    {"InvalidBatch : ApiBatchItems Limit exceeded.", SF_FAILURE_ALLOWANCE},
+    {"Apex CPU time limit exceeded", SF_FAILURE_LASTING},
 };
 
 static void check_job(void **state)
 {
     const JobCase *c = *state;
 
-    assert_int_equal(sf_cause_is_lasting(c->name), c->lasting);
+    assert_int_equal(sf_cause_of_job(c->name), c->failure);
 }
 
 static void causes_are_grouped_and_bounded(G_GNUC_UNUSED void **state)
