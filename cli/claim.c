@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
+#include "buffer/journal.h"
 #include "cli/summary.h"
 
 #define READ_BYTES 65536
@@ -96,6 +97,16 @@ static bool check_takeover(const SfClaim *claim, const SfInvocation *invocation,
                    folder->path);
 }
 
+static bool check_journal(const SfRunFolder *folder, GError **error)
+{
+    return sf_run_folder_has_journal(folder->path) ||
+           sf_fail(error, SF_ERROR_SETTINGS,
+                   "the run in %s has sent rows, but its " SF_JOURNAL_NAME " is missing or empty, "
+                   "so they could be applied twice: restore it, or load the rows that are still "
+                   "wanted with another run folder (--out)",
+                   folder->path);
+}
+
 static bool holds_sent_run(const SfRunFolder *folder)
 {
     return folder && folder->earlier && sf_run_may_have_sent(folder->path, folder->earlier);
@@ -126,6 +137,8 @@ bool sf_claim_renew(SfClaim *claim, const SfArguments *arguments, const SfInvoca
         if (claim->run->mode != SF_RUN_ABORT &&
             (folder->earlier->spooled || is_aborted(folder->earlier)))
             return check_same_input(claim, record, error) && recall(claim, error);
+        if (!check_journal(folder, error))
+            return false;
     } else if (folder->earlier && !claim->run->resumed) {
         remove_spools(claim, folder->earlier);
     }
@@ -167,7 +180,9 @@ bool sf_claim_reopen(SfClaim *claim, const char *path, GError **error)
     claim->run->folder = claim->folder->path;
     if (claim->run->mode == SF_RUN_ABORT && claim->folder->earlier->state == SF_STATE_UNMATCHED)
         return true;
-    return !sf_record_is_over(claim->folder->earlier) || recall(claim, error);
+    if (sf_record_is_over(claim->folder->earlier))
+        return recall(claim, error);
+    return !claim->folder->earlier->sent || check_journal(claim->folder, error);
 }
 
 static void note_spools(const SfClaim *claim, SfRecord *record)

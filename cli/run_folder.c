@@ -64,8 +64,12 @@ static GPtrArray *find_files(const char *folder, const char *pattern, int64_t ch
 bool sf_run_folder_has_journal(const char *path)
 {
     g_autoptr(GPtrArray) journals = find_files(path, SF_JOURNAL_NAME, 0);
+    struct stat status;
 
-    return journals->len > 0;
+    for (size_t i = 0; i < journals->len; i++)
+        if (stat(journals->pdata[i], &status) == 0 && status.st_size > 0)
+            return true;
+    return false;
 }
 
 bool sf_run_may_have_sent(const char *path, const SfRecord *record)

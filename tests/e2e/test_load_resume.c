@@ -60,6 +60,16 @@ static void a_change_to_what_was_sent_is_refused_by_name(G_GNUC_UNUSED void **st
     assert_accounts_loaded(20, 0);
 }
 
+static void a_run_that_lost_its_journal_is_refused(G_GNUC_UNUSED void **state)
+{
+    send_half();
+    write_file(here.folder, "run/journal.db", "");
+    assert_refused(LOAD(ACCOUNTS), "journal.db is missing or empty");
+    assert_int_equal(unlink(path_here("run/journal.db")), 0);
+    assert_refused(SFBULK("resume", "run"), "journal.db is missing or empty");
+    assert_refused(SFBULK("abort", "run"), "journal.db is missing or empty");
+}
+
 static void later_rows_and_the_caps_may_change(G_GNUC_UNUSED void **state)
 {
     send_half();
@@ -250,6 +260,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workplace_test(a_change_to_what_was_sent_is_refused_by_name),
+        workplace_test(a_run_that_lost_its_journal_is_refused),
         workplace_test(later_rows_and_the_caps_may_change),
         workplace_test(a_late_fault_can_be_mended),
         workplace_test(a_rejected_row_among_sent_ones_can_be_mended),
