@@ -8,7 +8,8 @@ typedef struct {
     char *prefix; /* of every file's name: it carries the run and the step */
 } SfBufferFolder;
 
-/* A prefix that is the same whenever `run_folder` and `step` are. The caller frees. */
+/* A prefix that is the same whenever `run_folder` and `step` are, or with no folder a new one. The
+ * caller frees. */
 char *sf_buffer_prefix(const char *run_folder, const char *step);
 
 /* Sets the buffer's `path`. */

@@ -29,7 +29,8 @@ bool sf_load_buffer_folder(const SfStep *step, const SfSendSettings *settings, c
 static bool take_up_history(SfLoad *load, SfJobDesk *desk, GError **error)
 {
     SfHistory *history = &load->history;
-    g_autofree char *prefix = sf_buffer_prefix(desk->folder, sf_step_name(load->parts.step));
+    /* Not from the folder's path: this run may be moved away, and another take its place. */
+    g_autofree char *prefix = sf_buffer_prefix(NULL, sf_step_name(load->parts.step));
 
     if (!sf_history_open(history, desk->folder, error))
         return false;
@@ -40,6 +41,15 @@ static bool take_up_history(SfLoad *load, SfJobDesk *desk, GError **error)
            sf_history_bind(history, desk->org, load->parts.identity, prefix, error) &&
            (load->committed =
                 sf_journal_committed_windows(history->journal, history->finished, error));
+}
+
+static void sweep_leftovers(const SfLoad *load)
+{
+    g_autofree char *of_dry_run =
+        sf_buffer_prefix(host_of(load)->folder, sf_step_name(load->parts.step));
+
+    sf_buffer_folder_sweep(&(SfBufferFolder){load->buffers.path, of_dry_run}, NULL);
+    sf_buffer_folder_sweep(&load->buffers, load->committed);
 }
 
 bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error)
@@ -60,7 +70,7 @@ bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error)
                                error))
         return false;
     load->parts.identity = NULL;
-    sf_buffer_folder_sweep(&load->buffers, load->committed);
+    sweep_leftovers(load);
     sf_outputs_want_files(parts->outputs, true, load->history.finished);
     load->sender = sf_sender_new(&rules, host->run->progress, load->history.jobs);
     load->backlog =

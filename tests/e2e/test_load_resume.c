@@ -1,5 +1,6 @@
 /* Carrying on after a stop: what may have changed, what may not, and the brake. */
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "tests/support/loading.h"
@@ -215,6 +216,21 @@ static void abort_accounts_for_every_row_and_ends_the_run(G_GNUC_UNUSED void **s
     assert_int_equal(org_record_count(here.org, "Account"), 2);
 }
 
+static void a_moved_run_shares_no_buffer_with_its_successor(G_GNUC_UNUSED void **state)
+{
+    org_set(here.org, "--fault=hold,on=POST /jobs/ingest", NULL);
+    write_input("Name\nfirst\n");
+    Program *first = program_start((Launch){LOAD_HERE("insert", "Account", "--buffer-dir", "b")});
+    assert_true(org_wait_held(here.org, 60000));
+    assert_int_equal(rename(path_here("run"), path_here("moved")), 0);
+    write_input("Name\nsecond\n");
+    assert_status(LOAD("insert", "Account", "--buffer-dir", "b", "--keep-buffers"), 0);
+
+    org_release(here.org, false);
+    program_wait(first);
+    assert_string_equal(org_column("Account", "Name"), "second,first");
+}
+
 static void a_close_that_lands_after_its_process_died_is_not_doubled(G_GNUC_UNUSED void **state)
 {
     org_set(here.org, "--fault=hold,on=PATCH", NULL);
@@ -272,6 +288,7 @@ int main(void)
         workplace_test(so_does_an_allowance_that_runs_out_within_a_job),
         workplace_test(with_its_input_gone_a_resume_still_saves_the_results),
         workplace_test(abort_accounts_for_every_row_and_ends_the_run),
+        workplace_test(a_moved_run_shares_no_buffer_with_its_successor),
         workplace_test(a_close_that_lands_after_its_process_died_is_not_doubled),
         cmocka_unit_test(a_full_disk_leaves_no_half_file_and_resumes),
     };
