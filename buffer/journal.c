@@ -24,6 +24,11 @@ static const char schema[] =
     "PRAGMA user_version = " G_STRINGIFY(FORMAT_VERSION) ";"
                                                          "COMMIT";
 
+/* A condition on buffers. */
+#define WAS_SENT                                        \
+    "(window, slot) IN (SELECT window, slot FROM jobs " \
+    "WHERE stage NOT IN ('abandoned', 'created', 'uploaded'))"
+
 struct SfJournal {
     sqlite3 *database;
     GRecMutex lock;
@@ -233,6 +238,13 @@ bool sf_journal_save_window(SfJournal *journal, const SfWindow *window, GError *
     return sf_journal_end(journal, saved, error);
 }
 
+static SfTally tally_at(sqlite3_stmt *row, int column)
+{
+    return (SfTally){sqlite3_column_int64(row, column), sqlite3_column_int64(row, column + 1),
+                     sqlite3_column_int64(row, column + 2), sqlite3_column_int64(row, column + 3),
+                     sqlite3_column_int64(row, column + 4)};
+}
+
 static bool read_buffer(sqlite3_stmt *row, SfWindow *window)
 {
     SfTarget target = {.object = text_at(row, 3),
@@ -249,9 +261,7 @@ static bool read_buffer(sqlite3_stmt *row, SfWindow *window)
     buffer->rows = sqlite3_column_int64(row, 8);
     buffer->digest = g_strdup(text_at(row, 9));
     buffer->outcomes_job = sqlite3_column_int64(row, 10);
-    buffer->tally = (SfTally){sqlite3_column_int64(row, 11), sqlite3_column_int64(row, 12),
-                              sqlite3_column_int64(row, 13), sqlite3_column_int64(row, 14),
-                              sqlite3_column_int64(row, 15)};
+    buffer->tally = tally_at(row, 11);
     buffer->done = sqlite3_column_int(row, 16);
     return true;
 }
@@ -276,8 +286,7 @@ GPtrArray *sf_journal_committed_windows(SfJournal *journal, bool keep_windows, G
 
     if (!sf_sqlite_exec(
             journal->database,
-            "DELETE FROM buffers WHERE (window, slot) NOT IN (SELECT window, slot FROM jobs"
-            "  WHERE stage NOT IN ('abandoned', 'created', 'uploaded'))",
+            "DELETE FROM buffers WHERE NOT " WAS_SENT,
             error))
         return NULL;
     if (!keep_windows &&
@@ -304,6 +313,22 @@ static bool find_row(SfJournal *journal, sqlite3_stmt *query, GError **error)
     int found = query ? sf_sqlite_next(query, error) : -1;
 
     return found == 0 ? damaged(journal, error) : found > 0;
+}
+
+bool sf_journal_sent_rows(SfJournal *journal, int64_t *rows, SfTally *tally, GError **error)
+{
+    LOCKED(journal);
+    g_autoptr(sqlite3_stmt) query =
+        sf_sqlite_prepare(journal->database, error,
+                          "SELECT sum(rows), sum(successful), sum(failed), sum(unprocessed),"
+                          "  sum(locked), sum(orphaned) FROM buffers WHERE " WAS_SENT,
+                          "");
+
+    if (!find_row(journal, query, error))
+        return false;
+    *rows = sqlite3_column_int64(query, 0);
+    *tally = tally_at(query, 1);
+    return true;
 }
 
 GByteArray *sf_journal_placement(SfJournal *journal, int64_t window, GError **error)

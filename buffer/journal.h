@@ -66,6 +66,9 @@ bool sf_journal_save_buffer(SfJournal *journal, const SfBuffer *buffer, GError *
  * last such job. Returns the rest in order, without placements; the caller owns the array. */
 GPtrArray *sf_journal_committed_windows(SfJournal *journal, bool keep_windows, GError **error);
 
+/* The rows of the buffers that a job was closed for, and how they have fared. */
+bool sf_journal_sent_rows(SfJournal *journal, int64_t *rows, SfTally *tally, GError **error);
+
 /* The caller owns the result. */
 GByteArray *sf_journal_placement(SfJournal *journal, int64_t window, GError **error);
 

@@ -55,7 +55,7 @@ static bool work(Session *session, GError **error)
 }
 
 /* It waits for the jobs no longer than the command itself would. */
-static bool collect(Session *session, bool abort, GError **error)
+static bool collect(Session *session, SfCollection how, GError **error)
 {
     SfRun *run = &session->run;
     const cJSON *connection = run->connection;
@@ -65,22 +65,18 @@ static bool collect(Session *session, bool abort, GError **error)
     if (wait && !sf_json_string(options, "wait"))
         cJSON_AddStringToObject(options, "wait", wait);
     run->connection = options;
-    bool collected = sf_bulk_collect(run, abort, error);
+    bool collected = sf_bulk_collect(run, how, error);
     run->connection = connection;
     return collected;
 }
 
-/* An input that cannot even be opened leaves no step to look after the jobs of earlier runs. */
 static void collect_without_input(Session *session, GError **error)
 {
     g_autoptr(GError) cause = NULL;
 
-    if ((*error)->code != SF_ERROR_INPUT || session->run.sent_ever ||
-        !sf_claim_has_open_jobs(&session->claim))
-        return;
     restart_summary(&session->run);
     session->claim.without_input = true;
-    if (!collect(session, false, &cause)) {
+    if (!collect(session, SF_COLLECT_WAIT, &cause)) {
         sf_fail_within(&cause,
                        "%s; and the results of its jobs could not be fetched: ", (*error)->message);
     } else if (session->run.sent_ever) {
@@ -92,6 +88,20 @@ static void collect_without_input(Session *session, GError **error)
     if (cause) {
         g_clear_error(error);
         g_propagate_error(error, g_steal_pointer(&cause));
+    }
+}
+
+/* An input that cannot be opened, or an org that cannot be reached, leaves no step to look after
+ * the jobs of earlier processes. */
+static void look_after_earlier_jobs(Session *session, GError **error)
+{
+    if (session->run.sent_ever || !sf_claim_has_open_jobs(&session->claim))
+        return;
+    if ((*error)->code == SF_ERROR_INPUT) {
+        collect_without_input(session, error);
+    } else if (sf_exit_status(&session->run, *error) == SF_EXIT_STOPPED) {
+        restart_summary(&session->run);
+        collect(session, SF_COLLECT_REPORT, NULL);
     }
 }
 
@@ -143,7 +153,7 @@ static bool abort_run(Session *session, GError **error)
     if (!sf_run_folder_has_journal(run->folder))
         return true;
     /* A transformation may hold credentials of its own, which only the replay can use. */
-    if (!collect(session, true, &not_collected) &&
+    if (!collect(session, SF_COLLECT_ABORT, &not_collected) &&
         sf_exit_status(run, not_collected) != SF_EXIT_UNUSABLE) {
         g_propagate_error(error, g_steal_pointer(&not_collected));
         return false;
@@ -197,7 +207,7 @@ SfSessionResult sf_session_run(const SfArguments *arguments, const SfGeneralSett
     if (arguments->command->run ? start(&session, &error) : take_up(&session, &error))
         sf_terminal_flush(&error);
     else if (session.invocation && session.run.mode == SF_RUN_NORMAL)
-        collect_without_input(&session, &error);
+        look_after_earlier_jobs(&session, &error);
 
     SfSessionResult result = {
         .command = session.arguments->command,

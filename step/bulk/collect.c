@@ -11,7 +11,7 @@
 
 typedef struct {
     SfRun *run;
-    bool abort;
+    SfCollection how;
     SfSendSettings settings;
     SfOrg *org; /* NULL until a job needs it */
 } Collector;
@@ -20,7 +20,7 @@ typedef struct {
  * org's own files are the only way to see them. */
 static bool wants_files(const Collector *collector, const char *folder, const SfJob *job)
 {
-    bool wanted = sf_job_is_unsettled(job) || (job->stage == SF_STAGE_STORED && !collector->abort);
+    bool wanted = sf_job_is_unsettled(job) || (job->stage == SF_STAGE_STORED && collector->how == SF_COLLECT_WAIT);
 
     return wanted && !job->lost &&
            !(job->stage >= SF_STAGE_FETCHED && sf_result_files_exist(folder, job->info.id));
@@ -28,7 +28,9 @@ static bool wants_files(const Collector *collector, const char *folder, const Sf
 
 static bool needs_org(const Collector *collector, const char *folder, const SfHistory *history)
 {
-    for (size_t i = 0; i < history->jobs->len && !history->finished; i++) {
+    if (history->finished || collector->how == SF_COLLECT_REPORT)
+        return false;
+    for (size_t i = 0; i < history->jobs->len; i++) {
         const SfJob *job = history->jobs->pdata[i];
         if (job->stage == SF_STAGE_CREATED || job->stage == SF_STAGE_UPLOADED ||
             wants_files(collector, folder, job))
@@ -88,7 +90,7 @@ static bool settle_jobs(Collector *collector, const char *folder, const SfHistor
                                                              collector->run->context, error)))
         return false;
     SfJobDesk desk = {collector->org, history->journal, folder, collector->settings.wait_minutes,
-                      collector->abort};
+                      collector->how == SF_COLLECT_ABORT};
     sf_summarize_org(collector->run, collector->org);
     if (!sf_history_check_org(history, desk.org, error) ||
         !sf_job_abandon_open(&desk, history->jobs, error) ||
@@ -101,37 +103,9 @@ static bool settle_jobs(Collector *collector, const char *folder, const SfHistor
     return true;
 }
 
-/* Stored outcomes as they are, and the org's own counts for the jobs that are not matched yet. */
-static SfCounts count_rows(const GPtrArray *windows, const GPtrArray *jobs)
-{
-    SfCounts counts = {0};
-
-    for (size_t i = 0; windows && i < windows->len; i++) {
-        const SfWindow *window = windows->pdata[i];
-        for (size_t slot = 0; slot < window->buffers->len; slot++) {
-            const SfBuffer *buffer = sf_window_buffer(window, slot);
-            if (!buffer)
-                continue;
-            counts.rows += buffer->rows;
-            counts.by_set[SF_RESULTS_SUCCESSFUL] += buffer->tally.successful;
-            counts.by_set[SF_RESULTS_FAILED] += buffer->tally.failed;
-            counts.by_set[SF_RESULTS_UNPROCESSED] += buffer->tally.unprocessed;
-        }
-    }
-    for (size_t i = 0; windows && i < jobs->len; i++) {
-        const SfJob *job = jobs->pdata[i];
-        if (sf_job_is_unsettled(job)) {
-            counts.by_set[SF_RESULTS_SUCCESSFUL] += job->info.processed - job->info.failed;
-            counts.by_set[SF_RESULTS_FAILED] += job->info.failed;
-        }
-    }
-    return counts;
-}
-
 static void report(SfRun *run, const char *folder, const SfHistory *history)
 {
-    g_autoptr(GPtrArray) windows = sf_journal_committed_windows(history->journal, true, NULL);
-    SfCounts counts = count_rows(windows, history->jobs);
+    SfCounts counts = sf_counts_on_record(history->journal, history->jobs);
 
     sf_summarize_jobs(run, history->jobs);
     sf_summarize_counts(run, &counts);
@@ -173,9 +147,9 @@ static void collect_folder(Collector *collector, const char *folder, int depth, 
     }
 }
 
-bool sf_bulk_collect(SfRun *run, bool abort, GError **error)
+bool sf_bulk_collect(SfRun *run, SfCollection how, GError **error)
 {
-    Collector collector = {.run = run, .abort = abort};
+    Collector collector = {.run = run, .how = how};
     GError *first = NULL;
 
     sf_options_init(sf_send_options, &collector.settings);

@@ -173,6 +173,8 @@ void sf_load_stop(SfLoad *load, const GError *cause, SfWindow *unsealed, bool ve
         tidy_up(load, jobs);
     if (unsealed)
         sf_backlog_add_window(load->backlog, unsealed);
+    if (!verified && jobs && sent)
+        *sf_outputs_counts(outputs) = sf_counts_on_record(load->history.journal, jobs);
     if (!verified)
         return;
     bool worth_files = cause->code != SF_ERROR_DISK && !load->history.finished && !load->aborting &&

@@ -1,5 +1,7 @@
 #include "step/bulk/report.h"
 
+#include "step/bulk/job.h"
+
 static void add_count(SfRun *run, const char *name, int64_t count)
 {
     count += sf_json_integer(run->summary, name);
@@ -19,6 +21,28 @@ void sf_summarize_counts(SfRun *run, const SfCounts *counts)
     add_count(run, "discarded", counts->discarded);
     add_count(run, "buffered", counts->buffered);
     add_count(run, "pending", pending);
+}
+
+SfCounts sf_counts_on_record(SfJournal *journal, const GPtrArray *jobs)
+{
+    SfCounts counts = {0};
+    SfTally tally;
+
+    if (!sf_journal_sent_rows(journal, &counts.rows, &tally, NULL))
+        return counts;
+    for (size_t i = 0; i < jobs->len; i++) {
+        const SfJob *job = jobs->pdata[i];
+        if (sf_job_is_unsettled(job)) {
+            int64_t processed = CLAMP(job->info.processed, 0, job->rows);
+            int64_t failed = CLAMP(job->info.failed, 0, processed);
+            tally.successful += processed - failed;
+            tally.failed += failed;
+        }
+    }
+    counts.by_set[SF_RESULTS_SUCCESSFUL] = tally.successful;
+    counts.by_set[SF_RESULTS_FAILED] = tally.failed;
+    counts.by_set[SF_RESULTS_UNPROCESSED] = tally.unprocessed;
+    return counts;
 }
 
 cJSON *sf_summary_list(SfRun *run, const char *name)

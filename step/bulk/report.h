@@ -11,6 +11,10 @@ typedef struct {
     int64_t discarded, buffered;
 } SfCounts;
 
+/* For a run that has not replayed its input: the rows that were sent, by their stored outcomes or,
+ * for those of `jobs` that are not matched yet, by the org's own counts. */
+SfCounts sf_counts_on_record(SfJournal *journal, const GPtrArray *jobs);
+
 /* Rows that are in none of the other counts are `pending`. */
 void sf_summarize_counts(SfRun *run, const SfCounts *counts);
 

@@ -71,6 +71,18 @@ static void a_run_that_lost_its_journal_is_refused(G_GNUC_UNUSED void **state)
     assert_refused(SFBULK("abort", "run"), "journal.db is missing or empty");
 }
 
+static void a_resume_that_gets_nowhere_still_reports_what_was_sent(G_GNUC_UNUSED void **state)
+{
+    send_half();
+    write_input(numbered_accounts(3, 0));
+    assert_contains(LOAD(ACCOUNTS).err, "10 rows in 2 jobs: 10 successful");
+
+    org_set(here.org, "--fault=503,times=all", NULL);
+    assert_status(LOAD(ACCOUNTS), 3);
+    assert_accounted(10);
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(read_summary(path_here("run")), "jobs")), 2);
+}
+
 static void later_rows_and_the_caps_may_change(G_GNUC_UNUSED void **state)
 {
     send_half();
@@ -277,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         workplace_test(a_change_to_what_was_sent_is_refused_by_name),
         workplace_test(a_run_that_lost_its_journal_is_refused),
+        workplace_test(a_resume_that_gets_nowhere_still_reports_what_was_sent),
         workplace_test(later_rows_and_the_caps_may_change),
         workplace_test(a_late_fault_can_be_mended),
         workplace_test(a_rejected_row_among_sent_ones_can_be_mended),
