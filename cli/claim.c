@@ -144,6 +144,8 @@ bool sf_claim_renew(SfClaim *claim, const SfArguments *arguments, const SfInvoca
     }
     if (!sf_record_save(record, folder->path, error))
         return access(folder->path, W_OK) != 0 && refuse(error);
+    if (folder->earlier && folder->earlier->rehearsal)
+        sf_summary_remove(folder->path);
     claim->record = g_steal_pointer(&record);
     return true;
 }
@@ -240,7 +242,7 @@ static bool changed_nothing(const SfClaim *claim, const GError *cause)
 
     if (!cause || claim->run->sent)
         return false;
-    if (earlier && sf_record_is_over(earlier))
+    if (earlier && sf_record_is_over(earlier) && !earlier->rehearsal)
         return true;
     return sf_exit_status(claim->run, cause) == SF_EXIT_UNUSABLE && holds_sent_run(claim->folder);
 }

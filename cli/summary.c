@@ -1,5 +1,7 @@
 #include "cli/summary.h"
 
+#include <unistd.h>
+
 #define SUMMARY_FILE "summary.json"
 #define SUMMARY_VERSION 1
 
@@ -90,6 +92,13 @@ bool sf_summary_save(const cJSON *summary, const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
 
     return sf_json_save(path, summary, error);
+}
+
+void sf_summary_remove(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
+
+    unlink(path);
 }
 
 static void relocate(cJSON *path, const char *from, const char *to)

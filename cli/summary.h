@@ -18,6 +18,7 @@ SfExitStatus sf_exit_status(const SfRun *run, const GError *cause);
 cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *cause);
 
 bool sf_summary_save(const cJSON *summary, const char *folder, GError **error);
+void sf_summary_remove(const char *folder);
 
 /* The folder's summary, its paths following the folder if that has moved. The caller owns it. */
 cJSON *sf_summary_load(const char *folder, GError **error);

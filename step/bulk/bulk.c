@@ -41,7 +41,7 @@ static bool may_send(const Bulk *self)
 static bool keep_pace(Bulk *self, GError **error)
 {
     if (self->counts->rows > FIRST_ROWS && may_send(self))
-        sf_sender_start(self->load.sender);
+        sf_load_start(&self->load);
     return sf_load_keep_pace(&self->load, error);
 }
 

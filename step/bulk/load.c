@@ -91,6 +91,16 @@ bool sf_load_add_window(SfLoad *load, SfWindow *window, GError **error)
     return true;
 }
 
+void sf_load_start(SfLoad *load)
+{
+    if (sf_sender_is_started(load->sender))
+        return;
+    /* Those of a dry run or of an earlier stop would pass for this one's, were it to die. */
+    if (!load->history.finished && load->windows > 0)
+        sf_outputs_remove_files(load->parts.outputs);
+    sf_sender_start(load->sender);
+}
+
 /* Emits windows as they are done, up to `wanted` or until more input is needed. */
 static bool emit_through(SfLoad *load, int64_t wanted, GError **error)
 {
@@ -127,7 +137,7 @@ bool sf_load_finish(SfLoad *load, GError **error)
     int64_t done;
 
     sf_sender_end_input(load->sender);
-    sf_sender_start(load->sender);
+    sf_load_start(load);
     if (!emit_through(load, load->windows, error))
         return false;
     sf_sender_end(load->sender, SF_END_AFTER_SEALED);
@@ -160,7 +170,7 @@ void sf_load_stop(SfLoad *load, const GError *cause, SfWindow *unsealed, bool ve
     g_autoptr(GError) error = NULL;
 
     if (verified && cause->code == SF_ERROR_INPUT)
-        sf_sender_start(load->sender);
+        sf_load_start(load);
     if (load->sender)
         sf_sender_end(load->sender, ending_for(cause));
     g_autoptr(GPtrArray) jobs =

@@ -39,6 +39,9 @@ bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error);
 /* Journals and takes a window whose rows are in the backlog. */
 bool sf_load_add_window(SfLoad *load, SfWindow *window, GError **error);
 
+/* Nothing is sent before this. It may be called again. */
+void sf_load_start(SfLoad *load);
+
 /* Emits what is done, and waits while too many windows are ahead of the org. */
 bool sf_load_keep_pace(SfLoad *load, GError **error);
 

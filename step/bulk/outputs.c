@@ -93,6 +93,13 @@ void sf_outputs_want_files(SfOutputs *outputs, bool wanted, bool only_missing)
     }
 }
 
+void sf_outputs_remove_files(const SfOutputs *outputs)
+{
+    for (SfResultSet set = 0; set < SF_RESULT_SETS; set++)
+        if (outputs->streams[set].path && !sf_path_is_stream(outputs->streams[set].path))
+            unlink(outputs->streams[set].path);
+}
+
 void sf_outputs_stop_emitting(SfOutputs *outputs)
 {
     outputs->emitting = false;

@@ -17,6 +17,9 @@ SfOutputs *sf_outputs_new(SfStep *step, const SfSchema *input, const SfSendSetti
  * as it is, since its user may have edited it. */
 void sf_outputs_want_files(SfOutputs *outputs, bool wanted, bool only_missing);
 
+/* Removes the files that an earlier process left. */
+void sf_outputs_remove_files(const SfOutputs *outputs);
+
 /* From now on rows are counted and written to files, but go down no hop. */
 void sf_outputs_stop_emitting(SfOutputs *outputs);
 

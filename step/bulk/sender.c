@@ -279,9 +279,8 @@ static void *run_worker(void *data)
 
 void sf_sender_start(SfSender *sender)
 {
-    if (!sender->started)
-        sender->thread = g_thread_new("sfbulk-sender", run_worker, sender);
     sender->started = true;
+    sender->thread = g_thread_new("sfbulk-sender", run_worker, sender);
 }
 
 bool sf_sender_is_started(const SfSender *sender)

@@ -15,7 +15,7 @@ SfSender *sf_sender_new(const SfAttemptRules *rules, SfProgress *progress,
  */
 void sf_sender_add(SfSender *sender, SfWindow *window);
 
-/* Nothing is sent or asked before this. It may be called again. */
+/* Nothing is sent or asked before this. Call it once. */
 void sf_sender_start(SfSender *sender);
 bool sf_sender_is_started(const SfSender *sender);
 

@@ -200,6 +200,18 @@ static void a_mistake_does_not_bind_the_folder(G_GNUC_UNUSED void **state)
     assert_loaded_once(path_here("run"));
 }
 
+static void a_dry_runs_results_do_not_pass_for_a_killed_loads(G_GNUC_UNUSED void **state)
+{
+    write_file(here.folder, "in.csv", ROWS);
+    assert_status(SFBULK(LOAD, "--out", "run", "--buffer-only"), 0);
+    STOPPED(SIGKILL, LOAD, "--out", "run");
+    assert_false(exists_here("run/summary.json") || exists_here("run/successful.csv"));
+    let_jobs_run();
+    assert_status(SFBULK("resume", "run"), 0);
+    assert_loaded_once(path_here("run"));
+    assert_false(exists_here("run/buffers"));
+}
+
 static void resume_follows_a_moved_folder_with_new_flags(G_GNUC_UNUSED void **state)
 {
     const char *moved = format("%s/moved", scratch_folder());
@@ -370,6 +382,7 @@ int main(void)
         workplace_test(a_second_process_is_refused),
         workplace_test(a_refused_rerun_changes_nothing),
         workplace_test(a_mistake_does_not_bind_the_folder),
+        workplace_test(a_dry_runs_results_do_not_pass_for_a_killed_loads),
         workplace_test(resume_follows_a_moved_folder_with_new_flags),
         workplace_test(a_finished_run_repeats_its_summary),
         workplace_test(piped_input_is_kept_until_the_finish),
