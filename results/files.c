@@ -14,23 +14,38 @@ char *sf_result_file(const char *folder, const char *job_id, SfResultSet set, co
                        NULL);
 }
 
-bool sf_result_files_fetch(SfOrg *org, const char *folder, const char *job_id, bool *lost,
+static bool fetch_set(SfOrg *org, const char *folder, const char *job_id, SfResultSet set,
+                      GError **error)
+{
+    g_autofree char *path = sf_result_file(folder, job_id, set, "");
+    g_autofree char *outdated = sf_result_file(folder, job_id, set, SF_UNMATCHED);
+
+    if (!sf_ingest_download(org, job_id, set, path, error))
+        return false;
+    unlink(outdated);
+    return true;
+}
+
+bool sf_result_files_fetch(SfOrg *org, const char *folder, const SfJobInfo *job, bool *lost,
                            GError **error)
 {
     g_autofree char *jobs = g_strconcat(folder, SUBFOLDER, NULL);
-    g_autoptr(GError) cause = NULL;
+    bool never_ran = job->state != SF_JOB_COMPLETE && job->processed == 0;
+    int missing = 0;
 
     if (!sf_folder_make(jobs, error))
         return false;
-    for (SfResultSet set = 0; set < SF_RESULT_SETS && !cause; set++) {
-        g_autofree char *path = sf_result_file(folder, job_id, set, "");
-        sf_ingest_download(org, job_id, set, path, &cause);
+    for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
+        g_autoptr(GError) cause = NULL;
+        if (fetch_set(org, folder, job->id, set, &cause))
+            continue;
+        if (cause->code != SF_ERROR_NOT_FOUND && !(never_ran && cause->code == SF_ERROR_ORG)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        missing++;
     }
-    if (cause && cause->code != SF_ERROR_NOT_FOUND) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
-    *lost = cause != NULL;
+    *lost = missing == SF_RESULT_SETS && !never_ran;
     return true;
 }
 

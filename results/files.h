@@ -8,11 +8,14 @@
 /* "successful", "failed" and "unprocessed" by SfResultSet, then NULL. */
 extern const char *const sf_result_set_names[];
 
-/* `kind` is "" for the file as fetched, or such as "-unmatched". The caller frees. */
+#define SF_UNMATCHED "-unmatched"
+
+/* `kind` is "" for the file as fetched, or SF_UNMATCHED. The caller frees. */
 char *sf_result_file(const char *folder, const char *job_id, SfResultSet set, const char *kind);
 
-/* Downloads all three. If the org no longer has the job it sets `lost`, and succeeds. */
-bool sf_result_files_fetch(SfOrg *org, const char *folder, const char *job_id, bool *lost,
+/* Downloads those of the three that the org has for a job that has ended. It need have none for one
+ * that never ran; for any other that sets `lost`. */
+bool sf_result_files_fetch(SfOrg *org, const char *folder, const SfJobInfo *job, bool *lost,
                            GError **error);
 
 bool sf_result_files_exist(const char *folder, const char *job_id);

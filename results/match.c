@@ -55,7 +55,7 @@ static bool keep_unmatched(const Pass *pass, ResultFile *file, const SfCsvRecord
                            GError **error)
 {
     if (!file->unmatched) {
-        g_autofree char *path = sf_result_file(pass->folder, pass->job_id, file->set, "-unmatched");
+        g_autofree char *path = sf_result_file(pass->folder, pass->job_id, file->set, SF_UNMATCHED);
         file->unmatched = sf_csv_writer_new(path, NULL, error);
         if (!file->unmatched ||
             !sf_csv_writer_add_raw(file->unmatched, sf_text(file->header), error))
@@ -166,7 +166,7 @@ static bool run_pass(Pass *pass, SfEchoRule rule, GError **error)
 static bool keep_unreadable(const Pass *pass, SfResultSet set, GError **error)
 {
     g_autofree char *path = sf_result_file(pass->folder, pass->job_id, set, "");
-    g_autofree char *kept = sf_result_file(pass->folder, pass->job_id, set, "-unmatched");
+    g_autofree char *kept = sf_result_file(pass->folder, pass->job_id, set, SF_UNMATCHED);
 
     return rename(path, kept) == 0 || sf_fail_errno(error, SF_ERROR_DISK, "cannot save %s", kept);
 }

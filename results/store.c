@@ -8,7 +8,7 @@ typedef struct {
     const SfJob *job;
     const SfMatch *match;
     char **columns;
-    bool applied_nothing;
+    bool applied_nothing, doubts_unprocessed;
     SfJobFailure failure;
     char *unknown_error, *unprocessed_error;
     SfTally tally;
@@ -46,6 +46,16 @@ static bool proves_nothing_applied(const SfJob *job, const SfMatch *match)
            match->results[SF_RESULTS_SUCCESSFUL] == 0 && !match->unreadable[SF_RESULTS_SUCCESSFUL];
 }
 
+/* The job counts more successes than it lists, and its other lists leave no room for them. */
+static bool unprocessed_hides_successes(const SfJob *job, const SfMatch *match)
+{
+    const int64_t *results = match->results;
+    int64_t successes = job->info.processed - job->info.failed;
+
+    return results[SF_RESULTS_SUCCESSFUL] < successes &&
+           successes + results[SF_RESULTS_FAILED] + results[SF_RESULTS_UNPROCESSED] > job->rows;
+}
+
 static bool parent_may_come(const Verdicts *verdicts, SfText error)
 {
     SfText object, field;
@@ -78,12 +88,14 @@ static void decide_retry(const Verdicts *verdicts, SfOutcome *outcome)
 
 static bool decide(Verdicts *verdicts, size_t row, SfOutcome *outcome, GError **error)
 {
-    if (sf_row_table_is_claimed(verdicts->match->rows, row)) {
-        if (!sf_row_table_result(verdicts->match->rows, row, outcome, error))
-            return false;
-    } else if (verdicts->applied_nothing) {
+    bool claimed = sf_row_table_is_claimed(verdicts->match->rows, row);
+
+    if (claimed && !sf_row_table_result(verdicts->match->rows, row, outcome, error))
+        return false;
+    if (!claimed && verdicts->applied_nothing) {
         outcome->set = SF_RESULTS_UNPROCESSED;
-    } else {
+    } else if (!claimed ||
+               (outcome->set == SF_RESULTS_UNPROCESSED && verdicts->doubts_unprocessed)) {
         outcome->set = SF_RESULTS_FAILED;
         outcome->error = sf_text(verdicts->unknown_error);
         verdicts->report.unknown++;
@@ -144,6 +156,7 @@ bool sf_store_outcomes(const SfStoreRules *rules, SfBuffer *buffer, SfJob *job,
                          .match = match,
                          .columns = columns,
                          .applied_nothing = proves_nothing_applied(job, match),
+                         .doubts_unprocessed = unprocessed_hides_successes(job, match),
                          .failure = job->info.state == SF_JOB_ABORTED
                                         ? SF_FAILURE_LASTING
                                         : sf_cause_of_job(job->info.error_message),

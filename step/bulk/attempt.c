@@ -69,7 +69,7 @@ static bool fetch_and_match(const SfJobDesk *desk, SfJob *job, const SfSentRows 
 
     for (int fetches = 1;; fetches++, at_hand = false) {
         if (!at_hand && !job->lost &&
-            !sf_result_files_fetch(desk->org, desk->folder, job->info.id, &job->lost, error))
+            !sf_result_files_fetch(desk->org, desk->folder, &job->info, &job->lost, error))
             return false;
         sf_match_clear(match);
         if (!sf_match_results(match, sent, desk->folder, job->info.id, error))

@@ -68,7 +68,7 @@ static bool fetch_files(const SfJobDesk *desk, SfJob *job, GError **error)
 {
     bool lost = false;
 
-    if (!sf_result_files_fetch(desk->org, desk->folder, job->info.id, &lost, error))
+    if (!sf_result_files_fetch(desk->org, desk->folder, &job->info, &lost, error))
         return false;
     if (job->stage == SF_STAGE_STORED)
         return true;
