@@ -30,7 +30,7 @@ struct SfSender {
     SfSchedule schedule;
     GPtrArray *flights; /* in step with schedule.flying */
     int64_t jobs_sent;
-    bool has_orphans;
+    bool needs_input;  /* rows wait for their parents, and there is nothing else to send */
     bool winding_down; /* end as soon as there is nothing to do */
     bool ended;
     GError *halt; /* why no more jobs may start */
@@ -107,6 +107,7 @@ void sf_sender_add(SfSender *sender, SfWindow *window)
     }
     g_queue_push_tail(&sender->schedule.windows, window);
     sf_schedule_advance(&sender->schedule);
+    sender->needs_input = false;
     g_cond_broadcast(&sender->changed);
 }
 
@@ -229,10 +230,9 @@ static bool work(SfSender *sender, GError **error)
     SfNext next = sf_schedule_next(&sender->schedule);
     bool has_room = flying < (next.alone ? 1 : sender->rules.settings->concurrency);
 
-    if (next.has_orphans != sender->has_orphans) {
-        sender->has_orphans = next.has_orphans;
+    sender->needs_input = next.has_orphans && !next.send;
+    if (sender->needs_input)
         g_cond_broadcast(&sender->changed);
-    }
     if (due <= now)
         return attend(sender, index, error);
     if (next.hopeless || (next.send && sender->rules.desk.aborting))
@@ -302,7 +302,7 @@ bool sf_sender_wait(SfSender *sender, int64_t wanted, int64_t *done_through, GEr
     const SfSchedule *schedule = &sender->schedule;
 
     while (sender->started && !sender->ended && schedule->done_through < wanted &&
-           (schedule->input_ended || !sender->has_orphans))
+           (schedule->input_ended || !sender->needs_input))
         g_cond_wait(&sender->changed, &sender->lock);
     *done_through = schedule->done_through;
     if (sender->failure)

@@ -124,6 +124,19 @@ static void a_hierarchy_loads_in_one_go_across_files(G_GNUC_UNUSED void **state)
                         table_cell(stream("successful"), 1, "sf__Id"));
 }
 
+static void a_missing_parent_does_not_let_the_reader_run_ahead(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) text = g_string_new("External_Id__c,Name,Parent.External_Id__c\n");
+
+    for (int row = 0; row < 3000; row++)
+        g_string_append_printf(text, "k%d,n,%s\n", row, row ? "" : "nowhere");
+    write_input(text->str);
+    assert_status(LOAD("insert", "Account", "--max-buffer-rows", "110", "--concurrency", "1",
+                       "--max-jobs", "6"),
+                  3);
+    assert_in_range(summary_count("rows"), 660, 1000);
+}
+
 static void a_parent_of_another_object_is_not_waited_for(G_GNUC_UNUSED void **state)
 {
     write_input("LastName,Account:External_Id__c\na,\nb,nowhere\n");
@@ -270,6 +283,7 @@ int main(void)
         workplace_test(a_passing_job_failure_heals),
         workplace_test(a_lasting_job_failure_stops_the_run),
         workplace_test(a_hierarchy_loads_in_one_go_across_files),
+        workplace_test(a_missing_parent_does_not_let_the_reader_run_ahead),
         workplace_test(a_parent_of_another_object_is_not_waited_for),
         workplace_test(a_null_relationship_clears_the_lookup_itself),
         workplace_test(a_polymorphic_owner_and_an_assignment_rule_reach_the_org),
