@@ -284,10 +284,7 @@ GPtrArray *sf_journal_committed_windows(SfJournal *journal, bool keep_windows, G
     g_autoptr(GPtrArray) windows = g_ptr_array_new_with_free_func((GDestroyNotify)sf_window_free);
     int more = -1;
 
-    if (!sf_sqlite_exec(
-            journal->database,
-            "DELETE FROM buffers WHERE NOT " WAS_SENT,
-            error))
+    if (!sf_sqlite_exec(journal->database, "DELETE FROM buffers WHERE NOT " WAS_SENT, error))
         return NULL;
     if (!keep_windows &&
         !sf_sqlite_exec(

@@ -20,7 +20,8 @@ typedef struct {
  * org's own files are the only way to see them. */
 static bool wants_files(const Collector *collector, const char *folder, const SfJob *job)
 {
-    bool wanted = sf_job_is_unsettled(job) || (job->stage == SF_STAGE_STORED && collector->how == SF_COLLECT_WAIT);
+    bool wanted = sf_job_is_unsettled(job) ||
+                  (job->stage == SF_STAGE_STORED && collector->how == SF_COLLECT_WAIT);
 
     return wanted && !job->lost &&
            !(job->stage >= SF_STAGE_FETCHED && sf_result_files_exist(folder, job->info.id));

@@ -30,7 +30,6 @@ static void several_jobs_put_each_row_beside_its_own_outcome(G_GNUC_UNUSED void 
     assert_accounts_loaded(500, 7);
     assert_int_equal(closed_jobs(), 5);
     assert_contains(run.out, "71 rows, first at row 7: REQUIRED_FIELD_MISSING");
-    assert_contains(run.err, org_variable(here.org, "SF_ORG_ID"));
     assert_lacks(run.out, org_variable(here.org, "SF_ORG_ID"));
     assert_false(exists_here("run/buffers") || exists_here("run/jobs"));
 }

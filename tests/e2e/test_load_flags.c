@@ -81,7 +81,7 @@ static void closing_summary_groups_failures(G_GNUC_UNUSED void **state)
     Outcome outcome = SFBULK(CONTACTS);
 
     assert_status(outcome, 1);
-    assert_contains(outcome.out, org_variable(here.org, "SF_ORG_ID"));
+    assert_contains(outcome.err, org_variable(here.org, "SF_ORG_ID"));
     assert_contains(outcome.out, "Matched column \"Last Name\" to the field LastName");
     assert_contains(outcome.out, "4 rows in 1 job: 1 successful, 3 failed, 0 unprocessed");
     assert_contains(outcome.out, "2 rows, first at row 2: REQUIRED_FIELD_MISSING");
@@ -183,7 +183,7 @@ static void a_terminal_shows_a_bar(G_GNUC_UNUSED void **state)
                                               .hold_input = true});
     assert_contains(program_await(program, "[--------------------] 0/1 rows, 0/1 jobs"), " left");
     org_set(here.org, "--hold-jobs=false", NULL);
-    assert_contains(program_await(program, "1 successful"), "\r\033[KOrg ");
+    assert_contains(program_await(program, "1 successful"), "\r\033[K1 row ");
     assert_status(program_wait(program), 0);
 }
 

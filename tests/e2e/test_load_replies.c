@@ -2,13 +2,13 @@
 #include "tests/support/loading.h"
 #include "tests/support/wire.h"
 
-#define JOB(state, processed)                                                              \
+#define JOB(state, processed)                                                                  \
     "200\n\n{\"id\":\"750000000000001AAA\",\"state\":\"" state "\",\"numberRecordsFailed\":0," \
     "\"numberRecordsProcessed\":" #processed "}"
-#define SENT                                                                                  \
-    "200\n\n{\"organization_id\":\"00D000000000001EAA\",\"preferred_username\":\"u\"}",       \
-        "200\n\n{\"name\":\"Account\",\"createable\":true,\"fields\":[{\"name\":\"Name\","    \
-        "\"type\":\"string\",\"createable\":true}]}",                                         \
+#define SENT                                                                               \
+    "200\n\n{\"organization_id\":\"00D000000000001EAA\",\"preferred_username\":\"u\"}",    \
+        "200\n\n{\"name\":\"Account\",\"createable\":true,\"fields\":[{\"name\":\"Name\"," \
+        "\"type\":\"string\",\"createable\":true}]}",                                      \
         JOB("Open", 0), "201\n\n", JOB("UploadComplete", 0)
 #define SUCCESSES(rows) "200\n\nsf__Id,sf__Created,Name\n" rows
 #define BOTH_SUCCEED SUCCESSES("1,true,a\n2,true,b\n")

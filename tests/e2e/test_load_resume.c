@@ -80,7 +80,8 @@ static void a_resume_that_gets_nowhere_still_reports_what_was_sent(G_GNUC_UNUSED
     org_set(here.org, "--fault=503,times=all", NULL);
     assert_status(LOAD(ACCOUNTS), 3);
     assert_accounted(10);
-    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(read_summary(path_here("run")), "jobs")), 2);
+    assert_int_equal(
+        cJSON_GetArraySize(cJSON_GetObjectItem(read_summary(path_here("run")), "jobs")), 2);
 }
 
 static void later_rows_and_the_caps_may_change(G_GNUC_UNUSED void **state)
