@@ -92,7 +92,7 @@ static SfText join(const Cell *cell, const SfValue *values, SfText first)
 static const SfFault *read_cell(SfEncoder *encoder, const Cell *cell, const SfValue *values,
                                 SfText *text)
 {
-    static const SfRefusal unreadable = {.cause = "does not fit the column's type"};
+    static const SfRefusal unreadable = {.cause = "could not be read as a value of its column"};
     const SfLayoutColumn *column = cell->column;
     SfValue constant = sf_value_text(sf_text(column->source.constant));
     const SfValue *value = cell->source == SF_NO_COLUMN ? &constant : &values[cell->source];

@@ -189,9 +189,10 @@ static char *cell_text(const SfMappings *self, size_t input, int column, const S
 {
     SfValue value = row->values[column];
 
-    if (value.state != SF_VALUE_SET)
+    if (value.state == SF_VALUE_NULL)
         return NULL;
-    if (self->host->inputs[input].schema->fields[column].type == SF_TYPE_INTEGER)
+    if (value.state == SF_VALUE_SET &&
+        self->host->inputs[input].schema->fields[column].type == SF_TYPE_INTEGER)
         return g_strdup_printf("%" PRId64, value.integer);
     SfText text = sf_row_printer_value(self->inputs[input].printer, (size_t)column, &value);
     return text.length ? sf_text_dup(text) : NULL;

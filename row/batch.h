@@ -3,6 +3,9 @@
 
 #include "row/schema.h"
 
+/* The code of a line with too few or too many cells, any of which may be in the wrong column. */
+#define SF_RAGGED_CODE "WRONG_CELL_COUNT"
+
 /* Why a row cannot be used as it is. */
 typedef struct {
     const char *code;    /* such as "INVALID_VALUE" */

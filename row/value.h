@@ -28,7 +28,7 @@ typedef struct {
 typedef enum {
     SF_VALUE_NULL,
     SF_VALUE_SET,
-    SF_VALUE_UNREADABLE, /* only `source` is known; its row has a fault */
+    SF_VALUE_UNREADABLE, /* only `source` is known; its row has, or had, a fault */
 } SfValueState;
 
 /* All zeros is null. Texts are borrowed from whoever made the value. */

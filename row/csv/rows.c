@@ -109,7 +109,7 @@ static void check_cell_count(SfRowMaker *maker, SfRow *row, const SfCsvRecord *r
             message, "; put quotes around a cell that holds the delimiter. Left over: %s", stray);
     else
         g_string_append(message, "; add the missing cells, or quote a cell that holds a line end");
-    add_fault(maker, row, (SfFault){.code = "WRONG_CELL_COUNT"}, g_string_free(message, FALSE));
+    add_fault(maker, row, (SfFault){.code = SF_RAGGED_CODE}, g_string_free(message, FALSE));
 }
 
 /* For a record whose cells are not simply the columns. */

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "buffer/sources.h"
+#include "results/cause.h"
 #include "results/failures.h"
 #include "row/csv/writer.h"
 #include "row/printer.h"
@@ -160,9 +161,14 @@ static bool emit_row(SfOutputs *outputs, SfResultSet set, const SfValue *values,
                      const SfOutcome *outcome, GError **error)
 {
     SfValue *value = outputs->values;
+    /* No one mends such a row on its way, so a later step must not send its cells. */
+    bool ragged = sf_text_is(sf_cause_code(outcome->error), SF_RAGGED_CODE);
 
-    for (size_t i = 0; i < outputs->carried->len; i++)
-        *value++ = values[g_array_index(outputs->carried, size_t, i)];
+    for (size_t i = 0; i < outputs->carried->len; i++, value++) {
+        *value = values[g_array_index(outputs->carried, size_t, i)];
+        if (ragged && value->source.length > 0)
+            value->state = SF_VALUE_UNREADABLE;
+    }
     *value++ = sf_value_integer(number);
     *value++ = sf_value_text_or_null(outcome->job_id);
     *value++ = sf_value_text_or_null(outcome->id);

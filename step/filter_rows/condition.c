@@ -72,7 +72,14 @@ static bool are_comparable(SfType a, SfType b)
 
 static bool is_null(SfType type, const SfValue *value)
 {
-    return value->state != SF_VALUE_SET || (type == SF_TYPE_STRING && !value->text.length);
+    return value->state == SF_VALUE_NULL ||
+           (value->state == SF_VALUE_SET && type == SF_TYPE_STRING && !value->text.length);
+}
+
+/* Such a value, from a load's failed rows, has a text but no place in any order. */
+static bool is_unreadable(const SfValue *value)
+{
+    return value->state == SF_VALUE_UNREADABLE;
 }
 
 static int compare(SfType type_a, const SfValue *a, SfType type_b, const SfValue *b)
@@ -237,6 +244,8 @@ SfCondition *sf_condition_new(const SfConditionSettings *settings, const SfSchem
 static bool order_holds(const SfCondition *condition, const SfValue *left, SfType type,
                         const SfValue *right)
 {
+    if (is_unreadable(left) || is_unreadable(right))
+        return condition->operation == UNEQUAL;
     int order = compare(condition->left.type, left, type, right);
     bool known = !is_null(condition->left.type, left);
 
@@ -301,6 +310,8 @@ bool sf_condition_holds(SfCondition *condition, const SfValue *values, GError **
     if (right->index >= 0) {
         if (condition->operation < IN && are_comparable(condition->left.type, right->type))
             return order_holds(condition, left, right->type, &values[right->index]);
+        if (is_unreadable(&values[right->index]))
+            return condition->operation == UNEQUAL;
         if (is_null(right->type, &values[right->index]) && condition->operation >= IN)
             return false;
         if (!take_operand(condition, column_text(right, &values[right->index]), error))
@@ -310,7 +321,9 @@ bool sf_condition_holds(SfCondition *condition, const SfValue *values, GError **
         return order_holds(condition, left, condition->operand_type,
                            &g_array_index(condition->values, SfValue, 0));
     if (condition->operation == IN)
-        return is_listed(condition, left);
+        return !is_unreadable(left) && is_listed(condition, left);
+    if (is_unreadable(left) && !g_utf8_validate_len(left->source.data, left->source.length, NULL))
+        return false;
     return text_holds(condition, column_text(&condition->left, left), error);
 }
 
