@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
 
 #define RECORD_FORMAT "sfbulk-run"
@@ -185,7 +186,7 @@ static char *resolve(const SfRecord *record, const char *path)
         return g_strdup(path);
     char *absolute = g_canonicalize_filename(path, record->working_folder);
     /* What /dev/fd/63 leads to differs with every pipe. */
-    char *real = g_str_has_prefix(absolute, "/dev/") ? NULL : realpath(absolute, NULL);
+    char *real = sf_path_is_stream(absolute) ? NULL : realpath(absolute, NULL);
     if (!real)
         return absolute;
     g_free(absolute);
