@@ -93,17 +93,29 @@ bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error)
     return true;
 }
 
-void sf_schema_add_numbered(SfSchema *schema, const SfField *field)
+bool sf_schema_add_numbered(SfSchema *schema, const SfField *field, GError **error)
 {
-    g_autoptr(GString) name = g_string_new(field->name);
+    g_autofree bool *taken = g_new0(bool, schema->count + 1); /* by number; 0 is the bare name */
+    size_t length = strlen(field->name), number = 0;
     SfField numbered = *field;
+    guint64 used;
 
-    for (int number = 1;; number++) {
-        numbered.name = name->str;
-        if (sf_schema_add_new(schema, &numbered, NULL))
-            return;
-        g_string_printf(name, "%s_%d", field->name, number);
+    for (size_t i = 0; i < schema->count; i++) {
+        const char *name = schema->fields[i].name;
+        if (strncmp(name, field->name, length) != 0)
+            continue;
+        if (name[length] == '\0')
+            taken[0] = true;
+        else if (name[length] == '_' &&
+                 g_ascii_string_to_unsigned(name + length + 1, 10, 1, MAX(schema->count, 1), &used,
+                                            NULL))
+            taken[used] = true;
     }
+    while (taken[number])
+        number++;
+    g_autofree char *name = number ? g_strdup_printf("%s_%zu", field->name, number) : NULL;
+    numbered.name = name ? name : field->name;
+    return sf_schema_add_new(schema, &numbered, error);
 }
 
 bool sf_schema_match(const SfSchema *a, const SfSchema *b, GError **error)

@@ -68,7 +68,7 @@ void sf_schema_add(SfSchema *schema, const SfField *field);
 bool sf_schema_add_new(SfSchema *schema, const SfField *field, GError **error);
 
 /* The same, but such a name gains _1, _2 or the like, as in PDI. */
-void sf_schema_add_numbered(SfSchema *schema, const SfField *field);
+bool sf_schema_add_numbered(SfSchema *schema, const SfField *field, GError **error);
 
 /* Whether both have the same names and types, in the same order. If not, SF_ERROR_SETTINGS tells
  * the first difference. */

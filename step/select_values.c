@@ -239,9 +239,8 @@ static bool select_values_open(SfStep *step, GError **error)
         !convert_columns(self, error))
         return false;
     for (size_t i = 0; i < self->schema->count; i++)
-        if (self->number_clashes)
-            sf_schema_add_numbered(output, &self->schema->fields[i]);
-        else if (!sf_schema_add_new(output, &self->schema->fields[i], error))
+        if (!(self->number_clashes ? sf_schema_add_numbered
+                                   : sf_schema_add_new)(output, &self->schema->fields[i], error))
             return false;
     self->rewriter = sf_rewriter_new(step, g_steal_pointer(&output), select_row);
     return true;

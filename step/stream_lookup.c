@@ -199,11 +199,10 @@ static bool open_value(StreamLookup *self, Wanted *wanted, const SfSchema *side,
     if (sf_is_given(wanted->rename))
         field.name = wanted->rename;
     wanted->reader = sf_literal_reader_new(&field, error);
-    if (self->number_clashes)
-        sf_schema_add_numbered(output, &field);
     return wanted->reader &&
            sf_literal_read(wanted->reader, wanted->default_text, &wanted->fallback, error) &&
-           (self->number_clashes || sf_schema_add_new(output, &field, error));
+           (self->number_clashes ? sf_schema_add_numbered : sf_schema_add_new)(output, &field,
+                                                                               error);
 }
 
 static bool check_inputs(const StreamLookup *self, const SfStepHost *host, GError **error)
