@@ -20,7 +20,7 @@ char *sf_base64url(const void *bytes, size_t length)
 }
 
 /* Salesforce wants its generic login host here, even when the request goes to a My Domain. */
-static char *audience_of(const SfCredentials *credentials)
+char *sf_jwt_audience(const SfCredentials *credentials)
 {
     g_autofree char *host = sf_url_host(credentials->login_url);
 
@@ -37,7 +37,7 @@ static char *header_and_claims(const SfCredentials *credentials)
 {
     static const char header[] = "{\"alg\":\"RS256\",\"typ\":\"JWT\"}";
     g_autoptr(cJSON) claims = cJSON_CreateObject();
-    g_autofree char *audience = audience_of(credentials);
+    g_autofree char *audience = sf_jwt_audience(credentials);
     int64_t expiry = g_get_real_time() / G_USEC_PER_SEC + LIFETIME_SECONDS;
 
     cJSON_AddStringToObject(claims, "iss", credentials->client_id);

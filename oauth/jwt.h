@@ -9,3 +9,6 @@ char *sf_jwt_assertion(const SfCredentials *credentials, GError **error);
 
 /* Base64 in its URL alphabet, unpadded. The caller frees. */
 char *sf_base64url(const void *bytes, size_t length);
+
+/* The assertion's `aud`, which the caller frees. */
+char *sf_jwt_audience(const SfCredentials *credentials);

@@ -268,8 +268,8 @@ static void a_full_disk_leaves_no_half_file_and_resumes(G_GNUC_UNUSED void **sta
         workplace_enter(NULL);
         write_input(numbered_accounts(1500, 9));
         const char *command =
-            format("ulimit -f %d; exec \"$0\" insert -s Account -f in.csv --out run "
-                   "--map Name=Name --max-buffer-rows 400",
+            format(LIMIT_FILES "%d; exec \"$0\" insert -s Account -f in.csv --out run "
+                               "--map Name=Name --max-buffer-rows 400",
                    blocks);
         Outcome run = RUN(.program = "sh", .args = LIST("-c", command, built_path("sfbulk")),
                           .env = here.env, .folder = here.folder);

@@ -137,7 +137,7 @@ static void a_run_that_sent_nothing_leaves_nothing(G_GNUC_UNUSED void **state)
 static void a_full_disk_stops_a_run(G_GNUC_UNUSED void **state)
 {
     /* The limit is for files, so the program's words leave through a pipe. */
-    const char *script = "(ulimit -f 0; \"$0\" \"$@\"; echo status $?) 2>&1 | cat";
+    const char *script = "(" LIMIT_FILES "0; \"$0\" \"$@\"; echo status $?) 2>&1 | cat";
 
     write_file(here.folder, "in.csv", ROWS);
     for (const char *const *flag = LIST("--quiet", "--out=run"); *flag; flag++)

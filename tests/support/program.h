@@ -5,6 +5,10 @@
 #include "base/json.h"
 #include "tests/support/testing.h"
 
+/* For sh, before a number of blocks: writes past that size then fail as on a full disk. A coverage
+ * build must not try to save its counts under that limit. */
+#define LIMIT_FILES "export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null; ulimit -f "
+
 /* A NULL-terminated list of strings. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
