@@ -8,8 +8,6 @@
 static const SfRefusal not_a_time = {.cause = "is not a time of day, such as 14:30 or 2:30:15 PM"};
 static const SfRefusal no_such_time = {.cause = "has a time that no clock shows"};
 static const SfRefusal zoned_time = {.cause = "has a zone, which a time of day cannot keep"};
-static const SfRefusal two_zones = {
-    .cause = "names two zones, Z (UTC) and an offset: remove the wrong one"};
 static const SfRefusal unknown_zone = {
     .cause = "ends in text that is no zone, or the name of several: write an offset such as "
              "+05:30, or set timezone (--timezone) to the zone that has this abbreviation"};
@@ -202,9 +200,11 @@ static const SfRefusal *place(SfLoose *loose, const Written *written, SfTime *ti
                    ? place_in_zone(loose->zone, written, time)
                    : &no_zone;
     if (sf_scan_utc_offset(&scan, &offset)) {
+        /* Data Loader reads Z-0300 as it does GMT-0300. */
+        if (sf_text_starts(written->zone, "Z"))
+            sf_scan_offset(&scan, &offset);
         if (!only_a_remark_is_left(&scan))
-            return sf_scan_offset(&scan, &offset) && sf_scan_done(&scan) ? &two_zones
-                                                                         : &sf_not_a_date;
+            return &sf_not_a_date;
     } else if (!g_ascii_isalpha(*scan.at)) {
         return &sf_not_a_date;
     } else if (!sf_abbreviation_offset(written->zone, loose->zone, written->wall, &offset)) {
@@ -236,7 +236,7 @@ const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
     /* Which zone is meant cannot change the day, but what stands in its place must be one. */
     if (written.zone.length && !(written.has_time && is_abbreviation(written.zone)))
         refusal = place(loose, &written, day);
-    if (refusal && refusal != &two_zones && refusal != &skipped_time)
+    if (refusal && refusal != &skipped_time)
         return refusal;
     *day = sf_zone_day(NULL, sf_floor_div(written.wall, SF_SECONDS_PER_DAY));
     return NULL;
