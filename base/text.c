@@ -21,6 +21,26 @@ SfText sf_text_trim(SfText text)
     return text;
 }
 
+SfText sf_text_trim_pasted(SfText text)
+{
+    static const char *const blanks[] = {"\xC2\xA0", "\xE3\x80\x80", "\xEF\xBB\xBF"};
+    size_t before;
+
+    do {
+        text = sf_text_trim(text);
+        before = text.length;
+        for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++) {
+            size_t length = strlen(blanks[i]);
+            if (sf_text_starts(text, blanks[i]))
+                text = (SfText){text.data + length, text.length - length};
+            if (text.length >= length &&
+                memcmp(text.data + text.length - length, blanks[i], length) == 0)
+                text.length -= length;
+        }
+    } while (text.length < before);
+    return text;
+}
+
 char *sf_text_dup(SfText text)
 {
     return g_strndup(text.length ? text.data : "", text.length);

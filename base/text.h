@@ -39,6 +39,9 @@ bool sf_text_is(SfText text, const char *word);
 /* Without ASCII white space at either end. */
 SfText sf_text_trim(SfText text);
 
+/* Also without the wide spaces and stray byte-order marks that come with pasted text. */
+SfText sf_text_trim_pasted(SfText text);
+
 /* A NUL-terminated copy that the caller frees. */
 char *sf_text_dup(SfText text);
 

@@ -56,6 +56,12 @@ SfCellWriter *sf_cell_writer_new(const SfField *column, const SfFieldInfo *field
     return g_steal_pointer(&writer);
 }
 
+void sf_cell_writer_share_marks(SfCellWriter *writer, SfMarksSeen *seen)
+{
+    if (writer->type == SF_TYPE_STRING)
+        writer->loose.shared_marks = seen;
+}
+
 static bool takes_text(SfFieldType type)
 {
     return type == SF_FIELD_OTHER || type == SF_FIELD_STRING || type == SF_FIELD_PICKLIST ||

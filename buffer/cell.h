@@ -13,6 +13,9 @@ typedef struct SfCellWriter SfCellWriter;
 SfCellWriter *sf_cell_writer_new(const SfField *column, const SfFieldInfo *field,
                                  const SfMappingSettings *settings, GError **error);
 
+/* Judges numbers written as text together with those of other columns. `seen` is borrowed. */
+void sf_cell_writer_share_marks(SfCellWriter *writer, SfMarksSeen *seen);
+
 /* Whether the cell of a set value is simply its text. */
 bool sf_cell_writer_is_verbatim(const SfCellWriter *writer);
 

@@ -13,6 +13,7 @@ typedef struct {
     int source;
     bool simple; /* any text other than #N/A goes as it is, and nothing else needs doing */
     bool identifies;
+    bool finds_by_email; /* no address has spaces, so padding could only hide the parent */
     uint64_t key_seed;
 } Cell;
 
@@ -26,6 +27,7 @@ struct SfEncoder {
     bool lookup_is_null;         /* of the relationship that was just written */
     const SfFieldInfo *unfilled; /* a required field that no column goes to */
     GString *record, *key;
+    SfMarksSeen marks;
     SfFault fault;
     char *message;
 };
@@ -114,6 +116,8 @@ static const SfFault *read_cell(SfEncoder *encoder, const Cell *cell, const SfVa
     }
     if (cell->joined)
         *text = join(cell, values, *text);
+    if (cell->finds_by_email)
+        *text = sf_text_trim_pasted(*text);
     return NULL;
 }
 
@@ -261,9 +265,13 @@ static bool prepare_cell(SfEncoder *encoder, Cell *cell, const SfSources *source
         sources->mapping, error);
     if (!cell->writer || !prepare_joined(cell, sources, error))
         return false;
+    if (cell->source != SF_NO_COLUMN)
+        sf_cell_writer_share_marks(cell->writer, &encoder->marks);
     cell->identifies = sf_role_is_sent(column->role) &&
                        (column->orders || column->path.lookup ||
                         (field && (field->external_id || field->type == SF_FIELD_REFERENCE)));
+    cell->finds_by_email =
+        column->path.lookup && field && g_strcmp0(field->type_name, "email") == 0;
     cell->simple = column->role == SF_ROLE_VALUE && cell->source != SF_NO_COLUMN && !cell->joined &&
                    !cell->identifies && sf_cell_writer_is_verbatim(cell->writer);
     if (column->orders)
@@ -303,6 +311,8 @@ SfEncoder *sf_encoder_new(SfLayout *layout, const SfSources *sources, bool stric
     encoder->record = g_string_new(NULL);
     encoder->key = g_string_new(NULL);
     encoder->unfilled = find_unfilled(layout);
+    /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
+    encoder->marks.comma_expected = sources->schema->delimiter == ';';
     for (size_t i = 0; i < encoder->count; i++) {
         encoder->cells[i].column = layout->columns->pdata[i];
         if (!prepare_cell(encoder, &encoder->cells[i], sources, error))

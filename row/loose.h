@@ -16,6 +16,14 @@ typedef enum {
 /* Indexed by SfDateOrder; ends with NULL. */
 extern const char *const sf_date_order_names[];
 
+/* What numbers have shown of their decimal mark. `1.234` is a plain decimal, and `12,5` has a
+ * decimal comma, but a file with both may mean 1234 by the first. So whichever of the two comes
+ * later is ambiguous. */
+typedef struct {
+    bool decimal_comma, decimal_point, doubtful_point;
+    bool comma_expected; /* `1.234` is ambiguous until a decimal point has been seen */
+} SfMarksSeen;
+
 /* One column's settings, and what its values have shown so far. All zeros has no settings. */
 typedef struct {
     gunichar decimal, grouping; /* 0 when unset */
@@ -23,11 +31,8 @@ typedef struct {
     SfZone *zone;            /* owned; NULL when unset */
     bool assume_utc;         /* without `zone`, for a time that names none */
     GHashTable *named_zones; /* owned; the zones that values have named */
-
-    /* `1.234` is a plain decimal, and `12,5` has a decimal comma, but a column with both may mean
-     * 1234 by the first. So whichever of the two comes later is ambiguous. */
-    bool saw_decimal_comma;
-    bool saw_doubtful_point;
+    SfMarksSeen own_marks;
+    SfMarksSeen *shared_marks; /* borrowed; if set, it stands for all the file's columns */
 } SfLoose;
 
 /* Each text may be NULL or empty. Fails with SF_ERROR_SETTINGS. Clear `loose` either way. */

@@ -18,13 +18,14 @@ static const SfRefusal against_settings = {
 static const SfRefusal doubtful_comma = {
     "is ambiguous, since its comma may mark thousands or decimals: " SET_DECIMAL, true};
 static const SfRefusal point_after_commas = {
-    "is ambiguous, since the column also has decimal commas, and so its point may mark "
+    "is ambiguous, since other numbers have decimal commas, and so its point may mark "
     "thousands: " SET_DECIMAL,
     true};
-static const SfRefusal comma_after_points = {
-    "has a decimal comma, which makes earlier values like 1.234 in the column "
-    "ambiguous: " SET_DECIMAL,
+static const SfRefusal point_among_semicolons = {
+    "is ambiguous, since a point often marks thousands in a file with semicolons: " SET_DECIMAL,
     true};
+static const SfRefusal comma_after_points = {
+    "has a decimal comma, which makes earlier values like 1.234 ambiguous: " SET_DECIMAL, true};
 
 /* A number taken apart, before its marks have meanings. */
 typedef struct {
@@ -149,25 +150,35 @@ static const SfRefusal *put_together(const SfLoose *loose, const Parts *parts, g
     return NULL;
 }
 
-static const SfRefusal *note_doubtful_point(SfLoose *loose)
+static SfMarksSeen *marks_seen(SfLoose *loose)
 {
-    if (loose->saw_decimal_comma)
+    return loose->shared_marks ? loose->shared_marks : &loose->own_marks;
+}
+
+static const SfRefusal *note_doubtful_point(SfMarksSeen *seen)
+{
+    if (seen->decimal_comma)
         return &point_after_commas;
-    loose->saw_doubtful_point = true;
+    if (seen->comma_expected && !seen->decimal_point)
+        return &point_among_semicolons;
+    seen->doubtful_point = true;
     return NULL;
 }
 
-/* With no marks set, refuses what this value, or the column so far, leaves in doubt. */
+/* With no marks set, refuses what this value, or those so far, leave in doubt. */
 static const SfRefusal *weigh_marks(SfLoose *loose, const Parts *parts, gunichar decimal)
 {
+    SfMarksSeen *seen = marks_seen(loose);
+
     if (loose->decimal || loose->grouping)
         return NULL;
     if (decimal && parts->marks == 1 && !parts->exponent.length && may_be_thousands(parts->body))
-        return decimal == ',' ? &doubtful_comma : note_doubtful_point(loose);
+        return decimal == ',' ? &doubtful_comma : note_doubtful_point(seen);
+    seen->decimal_point |= decimal == '.';
     if (decimal != ',' && !(parts->marks > 1 && parts->first_mark == '.'))
         return NULL;
-    loose->saw_decimal_comma = true;
-    return loose->saw_doubtful_point ? &comma_after_points : NULL;
+    seen->decimal_comma = true;
+    return seen->doubtful_point ? &comma_after_points : NULL;
 }
 
 const SfRefusal *sf_loose_decimal(SfLoose *loose, SfText text, SfDecimal *value)
@@ -183,7 +194,7 @@ const SfRefusal *sf_loose_decimal(SfLoose *loose, SfText text, SfDecimal *value)
 }
 
 /* Whether `text` is beyond doubt, and already just as sf_decimal_write would give it. */
-static bool is_plain(const SfLoose *loose, SfText text)
+static bool is_plain(SfLoose *loose, SfText text)
 {
     SfScan scan = sf_scan(text);
     bool negative = sf_scan_char(&scan, '-');
@@ -197,7 +208,10 @@ static bool is_plain(const SfLoose *loose, SfText text)
     if ((loose->decimal && loose->decimal != '.') || !sf_scan_char(&scan, '.'))
         return false;
     size_t places = sf_scan_digits(&scan).length;
-    return sf_scan_done(&scan) && places && (places != GROUP_SIZE || whole.length > GROUP_SIZE);
+    if (!sf_scan_done(&scan) || !places || (places == GROUP_SIZE && whole.length <= GROUP_SIZE))
+        return false;
+    marks_seen(loose)->decimal_point = true;
+    return true;
 }
 
 const SfRefusal *sf_loose_number(SfLoose *loose, SfText text, GString *out)

@@ -12,24 +12,6 @@ void sf_csv_columns_init(SfCsvColumns *columns, size_t count)
         columns->cells[i] = i;
 }
 
-/* Also without the no-break spaces and stray byte-order marks that come with pasted text. */
-static SfText trim_name(SfText name)
-{
-    static const char *const blanks[] = {"\xC2\xA0", "\xE3\x80\x80", "\xEF\xBB\xBF"};
-
-    name = sf_text_trim(name);
-    for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++) {
-        size_t length = strlen(blanks[i]);
-        if (name.length < length || name.length > G_MAXUINT8)
-            continue;
-        if (sf_text_starts(name, blanks[i]))
-            return trim_name((SfText){name.data + length, name.length - length});
-        if (memcmp(name.data + name.length - length, blanks[i], length) == 0)
-            return trim_name((SfText){name.data, name.length - length});
-    }
-    return name;
-}
-
 static size_t count_rows(const SfCsvLayout *layout)
 {
     return layout->lines->len - MIN(layout->lines->len, layout->header + 1);
@@ -82,7 +64,7 @@ static bool add_name(SfCsvColumns *columns, GHashTable *seen, SfText name, size_
 static size_t find_marking_cell(const SfCsvRecord *header)
 {
     for (size_t i = header->count; i > 0; i--) {
-        SfText name = sf_formula_unescape(trim_name(header->cells[i - 1]), true);
+        SfText name = sf_formula_unescape(sf_text_trim_pasted(header->cells[i - 1]), true);
         if (sf_text_is(name, SF_ESCAPED_COLUMN) || sf_text_is(name, SF_JOB_COLUMN))
             return i;
     }
@@ -106,7 +88,7 @@ bool sf_csv_columns_read(SfCsvColumns *columns, const SfCsvRecord *header,
     sf_csv_columns_init(columns, header->count);
     columns->marking = find_marking_cell(header);
     for (size_t i = 0; i < header->count; i++) {
-        SfText name = trim_name(sf_csv_columns_cell(columns, header, i));
+        SfText name = sf_text_trim_pasted(sf_csv_columns_cell(columns, header, i));
         if (name.length == 0 && is_mostly_filled(layout, i))
             return sf_fail(error, SF_ERROR_SETTINGS,
                            "column %zu has values but no name in the header, line %" G_GINT64_FORMAT

@@ -10,6 +10,7 @@ typedef struct {
     const char *input;
     const char *typed; /* the settings of the input's last column, which is otherwise text */
     bool offline;
+    char delimiter;
     const char *buffer;           /* the header and records */
     const char *const *refusal;   /* or parts of the settings error */
     const char *const *rejection; /* or parts of the first row's code and message */
@@ -50,6 +51,12 @@ static const Case cases[] = {
      .buffer = "Price__c\n1234.57\n"},
     {"decimals keep every digit", WIDGETS, "Weight__c\n123456789012.123456789\n",
      .buffer = "Weight__c\n123456789012.123456789\n"},
+    {"a decimal point settles the points among semicolons", WIDGETS,
+     "Price__c;Weight__c\n12.5;1.500\n", .delimiter = ';',
+     .buffer = "Price__c,Weight__c\n12.5,1.500\n"},
+    {"an address that finds a parent loses its padding", "'sobject':'Task','operation':'insert'",
+     "Who:Contact-Email\n a@example.com\u3000 \u3000\n",
+     .buffer = "Contact:Who.Email\na@example.com\n"},
     {"a typed boolean is true or false", WIDGETS, "b\nY\n", "'type':'boolean'", true,
      .buffer = "b\ntrue\n"},
     {"nulls clear only where asked", UPSERT ",'clear_nulls_for':['Phone']",
@@ -116,6 +123,11 @@ static const Case cases[] = {
      .rejection = LIST("INVALID_VALUE", "--timezone")},
     {"a lone comma needs its meaning", WIDGETS, "Price__c\n\"1,234\"\n",
      .rejection = LIST("--decimal")},
+    {"so does a point beside another column's decimal comma", WIDGETS,
+     "Weight__c,Price__c\n\"12,5\",1.500\n",
+     .rejection = LIST("\"1.500\" is ambiguous", "--decimal")},
+    {"and a point among semicolons", WIDGETS, "Name;Quantity__c\na;1.000\n", .delimiter = ';',
+     .rejection = LIST("\"1.000\" is ambiguous", "--decimal")},
     {"a rounded id, even offline", "'sobject':'Account','operation':'delete'", "Id\n1.23E+15\n",
      .offline = true, .rejection = LIST("MALFORMED_ID", "spreadsheet")},
     {"a key of spaces is missing", UPSERT, "External_Id__c,LastName\n  ,a\n",
@@ -141,6 +153,7 @@ static SfSchema *schema_of(const Case *c, const Table *input)
 {
     SfSchema *schema = sf_schema_new();
 
+    schema->delimiter = c->delimiter;
     for (size_t i = 0; i < input->header->len; i++) {
         SfField field = {0};
         apply(sf_field_options, &field, c->typed && i + 1 == input->header->len ? c->typed : "");
@@ -173,7 +186,7 @@ static const char *encode_first_row(SfRouter *router, const SfSchema *schema, co
 static void check_case(void **state)
 {
     const Case *c = *state;
-    const Table *input = parse_table(c->input, ',');
+    const Table *input = parse_table(c->input, c->delimiter ? c->delimiter : ',');
     g_autoptr(SfSchema) schema = schema_of(c, input);
     g_autoptr(cJSON) summary = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
