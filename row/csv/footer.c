@@ -1,6 +1,7 @@
 #include "row/csv/footer.h"
 
 #include "row/csv/sample.h"
+#include "row/scan.h"
 
 #define USUAL_GAP 2
 #define USUAL_LINES 5
@@ -15,6 +16,24 @@ static bool is_copyright_notice(const SfCsvRecord *record)
 
     return strstr(text, "salesforce") &&
            (strstr(text, "copyright") || strstr(text, "(c)") || strstr(text, "©"));
+}
+
+bool sf_footer_is_like_total(const SfCsvRecord *record)
+{
+    static const char *const words[] = {"grand total", "subtotal", "total", "sum"};
+    SfText first = {0};
+
+    for (size_t i = 0; i < record->count && !first.length; i++)
+        first = sf_text_trim(record->cells[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        SfScan scan = sf_scan(first);
+        if (!sf_scan_word(&scan, words[i]))
+            continue;
+        sf_scan_word(&scan, "s");
+        sf_scan_spaces(&scan);
+        return sf_scan_done(&scan) || *scan.at == ':' || *scan.at == '(';
+    }
+    return false;
 }
 
 bool sf_footer_may_hold(const SfCsvRecord *record, size_t count, size_t width)

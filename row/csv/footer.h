@@ -4,6 +4,9 @@
 
 #include "row/csv/scanner.h"
 
+/* Whether the record starts as a line of totals does. A company may be called so too. */
+bool sf_footer_is_like_total(const SfCsvRecord *record);
+
 /* Whether `record` could go on a footer that has `count` lines so far, below a table that is
  * `width` cells wide. */
 bool sf_footer_may_hold(const SfCsvRecord *record, size_t count, size_t width);

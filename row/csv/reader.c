@@ -20,6 +20,7 @@ struct SfCsvReader {
     int64_t blanks_above; /* since the last record that was not blank */
     int64_t gap;          /* blank lines above those that are held */
     int64_t blank_lines, first_blank_line;
+    int64_t total_line; /* of the latest row, if it looks like a line of totals */
 };
 
 /* Splits off the first line of `text`, and gives it without its end. */
@@ -252,7 +253,7 @@ static void sort_records(SfCsvReader *reader, const SfCsvRecord *records, size_t
     }
 }
 
-gssize sf_csv_reader_read(SfCsvReader *reader, const SfCsvRecord **records, GError **error)
+static gssize read_rows(SfCsvReader *reader, const SfCsvRecord **records, GError **error)
 {
     g_array_set_size(reader->rows, 0);
     g_ptr_array_set_size(reader->released, 0);
@@ -273,6 +274,20 @@ gssize sf_csv_reader_read(SfCsvReader *reader, const SfCsvRecord **records, GErr
     }
     *records = (const SfCsvRecord *)reader->rows->data;
     return reader->rows->len;
+}
+
+gssize sf_csv_reader_read(SfCsvReader *reader, const SfCsvRecord **records, GError **error)
+{
+    gssize count = read_rows(reader, records, error);
+    const SfCsvRecord *last = count > 0 ? &(*records)[count - 1] : NULL;
+
+    if (count == 0 && reader->total_line)
+        sf_log(reader->spec.source.context, SF_LOG_WARNING,
+               "%s: the last row, line %" PRId64 ", looks like a line of totals, and is read like "
+               "any other; if it is one, remove it and any record made from it",
+               reader->spec.source.name, reader->total_line);
+    reader->total_line = last && sf_footer_is_like_total(last) ? last->line : 0;
+    return count;
 }
 
 void sf_csv_reader_free(SfCsvReader *reader)

@@ -10,6 +10,8 @@
 /* A batch's values stay in the processor's cache until the last step has used them. */
 #define BATCH_VALUES 768
 #define STORAGE_BYTES 4096
+/* The message becomes a cell of a result file, which must load again and fit a spreadsheet's. */
+#define MOST_STRAY_BYTES 30000
 
 typedef struct {
     size_t column;
@@ -87,7 +89,13 @@ static char *list_stray_cells(const SfRowMaker *maker, const SfCsvRecord *record
         } else if (i + 1 != maker->columns->marking &&
                    (blank_too || sf_text_trim(record->cells[i]).length)) {
             list = list ? g_string_append_c(list, ',') : g_string_new(NULL);
-            sf_csv_append_quoted(list, record->cells[i], '"');
+            SfText cell = record->cells[i];
+            sf_csv_append_quoted(list, (SfText){cell.data, MIN(cell.length, MOST_STRAY_BYTES)},
+                                 '"');
+            if (list->len > MOST_STRAY_BYTES) {
+                g_string_append(g_string_truncate(list, MOST_STRAY_BYTES), "... (see the line)");
+                break;
+            }
         }
     }
     return list ? g_utf8_make_valid(list->str, (gssize)list->len) : NULL;

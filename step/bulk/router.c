@@ -1,6 +1,7 @@
 #include "step/bulk/router.h"
 
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "buffer/cell.h"
 #include "results/cause.h"
@@ -168,16 +169,15 @@ SfRouter *sf_router_new(const SfBulkSettings *settings, const SfSchema *schema, 
     g_autoptr(SfRouter) router = g_new(SfRouter, 1);
     SfText rule = sf_text(settings->assignment_rule);
 
-    *router = (SfRouter){
-        .settings = settings,
-        .schema = schema,
-        .org = org,
-        .run = run,
-        .object_column = SF_NO_COLUMN,
-        .operation_column = SF_NO_COLUMN,
-        .error_column =
-            settings->resend_unknown ? SF_NO_COLUMN : sf_schema_find(schema, SF_ERROR_COLUMN, NULL),
-        .objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, object_free)};
+    *router =
+        (SfRouter){.settings = settings,
+                   .schema = schema,
+                   .org = org,
+                   .run = run,
+                   .object_column = SF_NO_COLUMN,
+                   .operation_column = SF_NO_COLUMN,
+                   .error_column = sf_schema_find(schema, SF_ERROR_COLUMN, NULL),
+                   .objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, object_free)};
     if (rule.length > 0 && !sf_id_is_valid(rule)) {
         sf_fail(error, SF_ERROR_SETTINGS,
                 "assignment_rule (--assignment-rule): \"%s\" is not an id", rule.data);
@@ -290,6 +290,50 @@ static bool encode(SfRouter *router, const SfRow *row, Object *object, SfOperati
                                   bytes, router->settings->max_buffer_bytes));
 }
 
+/* A result file gives every row the right number of cells, so only a digest in its error can tell
+ * whether values that had slipped have been put right since. The caller frees. */
+static char *unmended_note(SfRouter *router, const SfRow *row)
+{
+    uint64_t digest = 0;
+
+    for (int i = 0; i < (int)router->schema->count; i++) {
+        if (sf_is_result_column(router->schema->fields[i].name))
+            continue;
+        SfText cell = text_of(router, row, i);
+        digest = XXH3_64bits_withSeed(cell.data, cell.length, digest);
+    }
+    return g_strdup_printf(" [#%08" PRIx32 ": fails until a cell is changed or this error erased]",
+                           (uint32_t)digest);
+}
+
+static bool pass_on_fault(SfRouter *router, const SfRow *row, SfRoutedRow *route)
+{
+    route->fault = row->fault;
+    if (strcmp(row->fault->code, SF_RAGGED_CODE) != 0)
+        return true;
+    g_autofree char *note = unmended_note(router, row);
+    return reject(router, route, SF_RAGGED_CODE, SF_NO_COLUMN,
+                  g_strconcat(row->fault->message, note, NULL));
+}
+
+/* Rejects a row of a result file if its error still holds. */
+static bool fails_again(SfRouter *router, const SfRow *row, SfRoutedRow *route)
+{
+    SfText earlier = text_of(router, row, router->error_column), code = sf_cause_code(earlier);
+
+    if (sf_text_is(code, SF_UNKNOWN_CODE) && !router->settings->resend_unknown)
+        return reject(
+            router, route, SF_UNKNOWN_CODE, SF_NO_COLUMN,
+            g_strdup("an earlier run may have applied this row; look for the record in the org, "
+                     "and send it with resend_unknown (--resend-unknown) if it did not"));
+    if (!sf_text_is(code, SF_RAGGED_CODE))
+        return false;
+    g_autofree char *message = sf_text_dup(sf_cause_message(earlier));
+    g_autofree char *note = unmended_note(router, row);
+    return g_str_has_suffix(message, note) &&
+           reject(router, route, SF_RAGGED_CODE, SF_NO_COLUMN, g_steal_pointer(&message));
+}
+
 bool sf_router_route(SfRouter *router, const SfRow *row, SfRoutedRow *route, GError **error)
 {
     SfOperation operation = router->operation;
@@ -297,16 +341,10 @@ bool sf_router_route(SfRouter *router, const SfRow *row, SfRoutedRow *route, GEr
 
     *route = (SfRoutedRow){0};
     /* First of all, so that no other fault can replace the mark. */
-    if (router->error_column != SF_NO_COLUMN &&
-        sf_text_is(sf_cause_code(text_of(router, row, router->error_column)), SF_UNKNOWN_CODE))
-        return reject(
-            router, route, SF_UNKNOWN_CODE, SF_NO_COLUMN,
-            g_strdup("an earlier run may have applied this row; look for the record in the org, "
-                     "and send it with resend_unknown (--resend-unknown) if it did not"));
-    if (row->fault && !only_clears(router, row)) {
-        route->fault = row->fault;
+    if (router->error_column != SF_NO_COLUMN && fails_again(router, row, route))
         return true;
-    }
+    if (row->fault && !only_clears(router, row))
+        return pass_on_fault(router, row, route);
     if (router->operation_column != SF_NO_COLUMN && !read_operation(router, row, &operation)) {
         route->discarded = router->settings->on_unsupported == SF_UNSUPPORTED_DISCARD;
         return route->discarded ||

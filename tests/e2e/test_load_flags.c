@@ -74,6 +74,59 @@ static void results_feed_update_and_delete(G_GNUC_UNUSED void **state)
     assert_int_equal(org_record_count(here.org, "Contact"), 0);
 }
 
+/* Each file has one row, which fails for want of a record to look up. */
+typedef struct {
+    const char *name, *file;
+    const char *const *flags;
+    const char *title; /* as the org must hold it */
+} Trip;
+
+#define TRIP_HEADER "LastName,Title,Account.External_Id__c\n"
+
+static const Trip trips[] = {
+    {"again with an encoding", TRIP_HEADER "Obi,'=\xf8,A\n", LIST("--encoding", "latin1"), "'=ø"},
+    {"again for a spreadsheet", TRIP_HEADER "Obi,'=1,A\n", LIST("--spreadsheet-safe"), "'=1"},
+    {"again with a delimiter", "LastName:Title:Account.External_Id__c\nObi:a,b:A\n",
+     LIST("--delimiter", ":"), "a,b"},
+    {"again after sep=", "sep=:\nLastName:Title:Account.External_Id__c\nObi:a,b:A\n",
+     LIST("--quiet"), "a,b"},
+    {"again with a header line", "a\nb\n" TRIP_HEADER "Obi,x,A\n", LIST("--header-line", "3"), "x"},
+    {"again with a mask", TRIP_HEADER "Obi,05/03/24,A\n", LIST("--mask", "Title=dd/MM/yy"),
+     "2024-03-05"},
+    {"again with a constant", TRIP_HEADER "Obi,x,A\n", LIST("--set", "Title=CEO"), "CEO"},
+};
+
+static void check_trip(void **state)
+{
+    const Trip *c = *state;
+
+    workplace_enter(NULL);
+    write_file(here.folder, "in.csv", c->file);
+    assert_status(SFBULK(CONTACTS, c->flags[0], c->flags[1]), 1);
+    org_insert(here.org, "Account", "{\"Name\":\"a\",\"External_Id__c\":\"A\"}");
+    assert_status(
+        SFBULK("insert", "-s", "Contact", "-f", "run/failed.csv", c->flags[0], c->flags[1]), 0);
+    assert_string_equal(org_text(org_find(here.org, "Contact", "LastName", "Obi"), "Title"),
+                        c->title);
+}
+
+static void slipped_cells_fail_again_until_they_are_mended(G_GNUC_UNUSED void **state)
+{
+    write_file(here.folder, "in.csv", "LastName,Title\nLi,CFO\nObi, Jr,CEO\n");
+    assert_status(SFBULK(CONTACTS), 1);
+    assert_status(SFBULK("insert", "-s", "Contact", "-f", "run/failed.csv", "--out", "again"), 1);
+    const char *failed = read_file(here.folder, "again/failed.csv");
+    assert_contains(failed, "CEO");
+    assert_int_equal(org_record_count(here.org, "Contact"), 1);
+
+    g_autoptr(GString) mended = g_string_new(failed);
+    g_string_replace(mended, "Obi, Jr", "\"Obi, Jr\",CEO", 1);
+    write_file(here.folder, "mended.csv", mended->str);
+    assert_status(SFBULK("insert", "-s", "Contact", "-f", "mended.csv"), 0);
+    assert_string_equal(org_text(org_find(here.org, "Contact", "Title", "CEO"), "LastName"),
+                        "Obi, Jr");
+}
+
 static void closing_summary_groups_failures(G_GNUC_UNUSED void **state)
 {
     write_file(here.folder, "in.csv",
@@ -202,6 +255,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workplace_test(results_feed_update_and_delete),
+        workplace_test(slipped_cells_fail_again_until_they_are_mended),
         workplace_test(closing_summary_groups_failures),
         workplace_test(json_is_the_stored_summary),
         workplace_test(quiet_prints_only_failures),
@@ -212,7 +266,8 @@ int main(void)
         workplace_test(a_terminal_shows_a_bar),
         cmocka_unit_test(the_demo_shows_three_streams),
     };
-    int failures = RUN_CASES(cases, check_case) + cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = RUN_CASES(cases, check_case) + RUN_CASES(trips, check_trip) +
+                   cmocka_run_group_tests(tests, NULL, NULL);
 
     workplace_leave();
     return failures;

@@ -82,6 +82,8 @@ static const Case titles_and_footers[] = {
     {"a footer below no rows", "\"a\",\"b\"\n\n\n\"Accounts\"\n" NOTICES, .table = "a|b"},
     {"five last rows of one column", "a\n\n\n\"1\"\n\"2\"\n\"3\"\n\"4\"\n\"5\"\n",
      .table = "a[1][2][3][4][5]"},
+    {"totals stay, with a warning", "a,b\nx,1\n\n,Grand Totals (1 record)\n",
+     "a|b[x|1][~|Grand Totals (1 record)]", .log = "line 4, looks like a line of totals"},
     {"a short last row", "a,b\n1,2\n\n\n3\n", .table = "a|b[1|2][3|~]!WRONG_CELL_COUNT"},
     {"rows after a gap", "a,b\n1,2\n\n3,\n4,\n5,6\n", .table = "a|b[1|2][3|~][4|~][5|6]"},
     {"an empty row of one column", "a\nx\n\"\"\n\ny\n", "a[x][~][y]", .log = "1 blank line"},
@@ -214,6 +216,17 @@ static void late_bad_bytes_fail_their_row(G_GNUC_UNUSED void **state)
     assert_int_equal(outcome.delimiter, ';');
 }
 
+static void a_long_surplus_is_cut_short(G_GNUC_UNUSED void **state)
+{
+    FileOutcome outcome =
+        RUN_FILE(.folder = folder_with_input(
+                     format("a,b\n1,2\n3,4,%0200000d,%0200000d\n5,6\n", 0, 0), 0));
+
+    assert_string_equal(outcome.table, "a|b[1|2][3|4]!WRONG_CELL_COUNT[5|6]");
+    assert_contains(outcome.faults, "000... (see the line)");
+    assert_in_range(strlen(outcome.faults), 30000, 32767);
+}
+
 /* Whatever the layout is taken to be, the `Z` is in the table, a fault, a report or a refusal. */
 static void no_text_is_dropped_in_silence(G_GNUC_UNUSED void **state)
 {
@@ -293,6 +306,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_files_are_read_whole),
         cmocka_unit_test(late_bad_bytes_fail_their_row),
+        cmocka_unit_test(a_long_surplus_is_cut_short),
         cmocka_unit_test(no_text_is_dropped_in_silence),
         cmocka_unit_test(real_files_give_the_cells_that_libcsv_finds),
     };
