@@ -36,6 +36,8 @@ static Case cases[] = {
     {"the date order reaches the reader", "LastName,Birthdate\nObi,03/04/1985\n",
      LIST(CONTACTS, "--date-order", "mdy", "--type", "Birthdate=date"),
      "LastName,Birthdate\nObi,1985-03-04\n"},
+    {"a day stays in any zone", "LastName,Birthdate\nObi,2022-03-25\n",
+     LIST(CONTACTS, "--timezone", "Asia/Tokyo"), "LastName,Birthdate\nObi,2022-03-25\n"},
     {"an encoding and a limit", "LastName\nBod\xf8\nObi\n",
      LIST(CONTACTS, "--encoding", "windows-1252", "--limit", "1"), "LastName\nBodø\n"},
     {"the Salesforce CLI's flags", "LastName^Title\r\nObi^CEO\r\n",

@@ -171,9 +171,9 @@ static void a_spent_allowance_stops_and_resumes(G_GNUC_UNUSED void **state)
 {
     org_set(here.org, "--api-limit=12", NULL);
     write_input(numbered_accounts(20, 0));
-    Outcome run = LOAD(ACCOUNTS);
+    Outcome run = LOAD(ACCOUNTS, "--json");
     assert_status(run, 3);
-    assert_contains(run.err, "24 hours");
+    assert_contains(sf_json_string(parse_json(run.out), "error"), "24 hours");
     org_set(here.org, "--api-limit=100000", NULL);
     assert_status(SFBULK("resume", "run"), 0);
     assert_accounts_loaded(20, 0);

@@ -86,6 +86,8 @@ static const Case cases[] = {
     {"every fault in one message", WIDGETS, "Nmae,Total__c,Parent__r.Text__c,Acount__r.Id\n",
      .refusal = LIST("4 faults", "did you mean \"Name\"", "cannot write Widget__c.Total__c",
                      "is no external id", "did you mean \"Account__r\"", "--skip-unwritable")},
+    {"rows of JSON are no table", WIDGETS, "{Name:1}\n",
+     .refusal = LIST("has no field \"{Name:1}\"")},
     {"a title taken for the header", WIDGETS, "Widgets\n", .refusal = LIST("--header-line")},
     {"every column skipped", WIDGETS ",'skip_unwritable':true", "Nmae\n",
      .refusal = LIST("no column is left", "did you mean \"Name\"")},
