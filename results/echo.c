@@ -167,11 +167,16 @@ static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEcho
     }
 }
 
+/* A NUL may come back as it was, as U+FFFD, or not at all. */
 static void append_collapsed(GString *out, SfText cell)
 {
     cell = sf_text_trim(cell);
     for (size_t i = 0; i < cell.length; i++) {
-        if (!g_ascii_isspace(cell.data[i]))
+        if (cell.data[i] == '\0')
+            continue;
+        if (sf_text_starts((SfText){cell.data + i, cell.length - i}, "\uFFFD"))
+            i += strlen("\uFFFD") - 1;
+        else if (!g_ascii_isspace(cell.data[i]))
             g_string_append_c(out, cell.data[i]);
         else if (!g_ascii_isspace(cell.data[i - 1]))
             g_string_append_c(out, ' ');

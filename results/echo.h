@@ -9,7 +9,7 @@
 
 typedef enum {
     SF_ECHO_EXACT, /* allows for the rewriting that is on record: numbers, times, booleans, ids */
-    SF_ECHO_LOOSE, /* also for what may happen to white space, #N/A and decimal places */
+    SF_ECHO_LOOSE, /* also for what may happen to white space, NUL, #N/A and decimal places */
 } SfEchoRule;
 
 typedef struct SfEcho SfEcho;

@@ -112,6 +112,17 @@ static void check_trip(void **state)
                         c->title);
 }
 
+static void a_mark_a_letter_and_a_nul_come_back_intact(G_GNUC_UNUSED void **state)
+{
+    static const char file[] = "\uFEFFLastName,Title\nBodø,a\0b\n";
+
+    assert_true(g_file_set_contents(path_here("in.csv"), file, sizeof file - 1, NULL));
+    assert_status(SFBULK(CONTACTS), 0);
+    assert_non_null(org_find(here.org, "Contact", "LastName", "Bodø"));
+    assert_memory_equal(strchr(read_file(here.folder, "run/successful.csv"), '\n'),
+                        "\nBodø,a\0b,1,", sizeof "\nBodø,a\0b,1," - 1);
+}
+
 static void slipped_cells_fail_again_until_they_are_mended(G_GNUC_UNUSED void **state)
 {
     write_file(here.folder, "in.csv", "LastName,Title\nLi,CFO\nObi, Jr,CEO\n");
@@ -257,6 +268,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workplace_test(results_feed_update_and_delete),
+        workplace_test(a_mark_a_letter_and_a_nul_come_back_intact),
         workplace_test(slipped_cells_fail_again_until_they_are_mended),
         workplace_test(closing_summary_groups_failures),
         workplace_test(json_is_the_stored_summary),
