@@ -11,8 +11,6 @@
 #include "step/bulk/settings.h"
 #include "step/steps.h"
 
-#define COPY_BYTES (256 * 1024)
-
 enum {
     SENDER,
     READER,
@@ -80,21 +78,6 @@ static bool check_rows(const SfInvocation *invocation, SfRun *run, GError **erro
     return run_graph(invocation->exposed[READER], sender, run, error);
 }
 
-static bool copy_input(const char *file, int copy, const SfContext *context, GError **error)
-{
-    g_autoptr(SfStream) input = sf_stream_open(file, context, error);
-    SfText bytes;
-
-    while (input && sf_stream_peek(input, COPY_BYTES, &bytes, error)) {
-        if (bytes.length == 0)
-            return true;
-        if (!sf_write_all(copy, bytes, "a copy of the input", error))
-            return false;
-        sf_stream_skip(input, bytes.length);
-    }
-    return false;
-}
-
 /* A pipe can be read only once, so a copy of it takes the place of standard input. */
 static bool make_rereadable(cJSON *reader, const SfRun *run, GError **error)
 {
@@ -103,14 +86,14 @@ static bool make_rereadable(cJSON *reader, const SfRun *run, GError **error)
 
     if (strcmp(file, "-") != 0 && (stat(file, &status) != 0 || S_ISREG(status.st_mode)))
         return true;
-    int copy = sf_scratch_open(run->folder, error);
+    g_autoptr(SfStream) input = sf_stream_open(file, run->context, error);
+    int copy = input ? sf_stream_store(input, run->folder, error) : -1;
     if (copy < 0)
         return false;
-    bool copied = copy_input(file, copy, run->context, error);
     dup2(copy, STDIN_FILENO);
     close(copy);
     cJSON_ReplaceItemInObject(reader, "file", cJSON_CreateString("-"));
-    return copied;
+    return true;
 }
 
 static void rewind_input(const SfInvocation *invocation)

@@ -76,7 +76,8 @@ static bool find_table(SfCsvReader *reader, SfCsvLayout *layout, int64_t *line, 
 {
     SfCsvReaderSpec *spec = &reader->spec;
     SfText rest = reader->source.start, first = rest.length ? take_line(&rest) : rest;
-    char hint = read_hint(first), own = sf_result_header_delimiter(first);
+    char hint = read_hint(first);
+    char own = sf_csv_delimiter_named((char[]){sf_result_header_delimiter(first), '\0'});
 
     /* A result file is loaded with the settings of its input, which had a layout of its own. */
     if (own && !spec->headless) {

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 #define SMALLEST_READ ((size_t)64 * 1024)
 #define STOP_CHECK_MILLISECONDS 50
 
@@ -118,6 +120,23 @@ bool sf_stream_peek(SfStream *stream, size_t size, SfText *bytes, GError **error
 void sf_stream_skip(SfStream *stream, size_t size)
 {
     stream->ahead = (SfText){stream->ahead.data + size, stream->ahead.length - size};
+}
+
+int sf_stream_store(SfStream *stream, const char *folder, GError **error)
+{
+    int copy = sf_scratch_open(folder, error);
+    SfText bytes;
+
+    if (copy < 0)
+        return -1;
+    while (sf_stream_peek(stream, SMALLEST_READ, &bytes, error) &&
+           sf_write_all(copy, bytes, "a copy of the input", error)) {
+        if (bytes.length == 0)
+            return copy;
+        sf_stream_skip(stream, bytes.length);
+    }
+    close(copy);
+    return -1;
 }
 
 void sf_stream_free(SfStream *stream)

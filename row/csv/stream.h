@@ -26,6 +26,10 @@ bool sf_stream_peek(SfStream *stream, size_t size, SfText *bytes, GError **error
 /* Passes over bytes that were shown. */
 void sf_stream_skip(SfStream *stream, size_t size);
 
+/* Copies the rest to a nameless file in `folder`, and gives its descriptor, which the caller
+ * closes; -1 sets `error`. */
+int sf_stream_store(SfStream *stream, const char *folder, GError **error);
+
 /* Accepts NULL. */
 void sf_stream_free(SfStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStream, sf_stream_free)

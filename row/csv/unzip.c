@@ -4,8 +4,6 @@
 #include <archive_entry.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define MOST_NAMES_SHOWN 5
 
@@ -48,18 +46,11 @@ static gssize read_unpacked(void *data, char *buffer, size_t size, GError **erro
 static int make_seekable(Unpacker *unpacker, GError **error)
 {
     int descriptor = sf_stream_descriptor(unpacker->inner);
-    SfText bytes;
 
     if (lseek(descriptor, 0, SEEK_SET) == 0)
         return descriptor;
-    unpacker->copy = sf_scratch_open(g_get_tmp_dir(), error);
-    while (unpacker->copy >= 0 && sf_stream_peek(unpacker->inner, BLOCK_BYTES, &bytes, error) &&
-           sf_write_all(unpacker->copy, bytes, "a working file", error)) {
-        if (bytes.length == 0)
-            return unpacker->copy;
-        sf_stream_skip(unpacker->inner, bytes.length);
-    }
-    return -1;
+    unpacker->copy = sf_stream_store(unpacker->inner, g_get_tmp_dir(), error);
+    return unpacker->copy;
 }
 
 static bool rewind_zip(Unpacker *unpacker, int descriptor, GError **error)
