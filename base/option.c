@@ -38,7 +38,11 @@ bool sf_option_find(const SfOption *table, const char *name, SfOption *found, GE
         names[i] = found->name;
     }
     *found = (SfOption){0};
+    if (!error)
+        return false;
     g_autofree char *near = sf_suggest(key, names);
+    if (!*near)
+        return sf_fail_unknown(error, "option", name, names);
     return sf_fail(error, SF_ERROR_SETTINGS, "unknown option \"%s\"%s", name, near);
 }
 
@@ -230,12 +234,23 @@ static bool apply_scalar(const SfOption *option, void *settings, const cJSON *va
 static bool apply_member(const SfOption *option, void *settings, const cJSON *value,
                          const char *folder, GError **error);
 
+static bool refuse_shape(const SfOption *list, GError **error)
+{
+    if (list->type == SF_OPTION_STRINGS)
+        return sf_fail(error, SF_ERROR_SETTINGS, "%s takes a list of texts, such as [\"a\", \"b\"]",
+                       list->name);
+    g_autoptr(GArray) items = sf_options_flatten(list->items);
+    return sf_fail(error, SF_ERROR_SETTINGS, "%s takes a list of objects, such as [{\"%s\": ...}]",
+                   list->name, g_array_index(items, SfOption, 0).name);
+}
+
 static bool apply_entry(const SfOption *list, void *item, const cJSON *entry, const char *folder,
                         GError **error)
 {
     if (cJSON_IsArray(entry) && list->items[0].type == SF_OPTION_STRINGS)
         return apply_member(list->items, item, entry, folder, error);
-    return sf_options_apply(list->items, item, entry, folder, error);
+    return cJSON_IsObject(entry) ? sf_options_apply(list->items, item, entry, folder, error)
+                                 : refuse_shape(list, error);
 }
 
 static bool apply_member(const SfOption *option, void *settings, const cJSON *value,
@@ -244,9 +259,12 @@ static bool apply_member(const SfOption *option, void *settings, const cJSON *va
     const cJSON *entry;
     size_t number = 0;
 
-    if (!cJSON_IsArray(value) ||
-        (option->type != SF_OPTION_LIST && option->type != SF_OPTION_STRINGS))
+    if (option->type != SF_OPTION_LIST && option->type != SF_OPTION_STRINGS)
         return apply_scalar(option, settings, value, folder, error);
+    if (!cJSON_IsArray(value))
+        return option->type == SF_OPTION_STRINGS && !cJSON_IsObject(value)
+                   ? apply_scalar(option, settings, value, folder, error)
+                   : refuse_shape(option, error);
     cJSON_ArrayForEach (entry, value) {
         number++;
         if (option->type == SF_OPTION_LIST) {
@@ -255,6 +273,8 @@ static bool apply_member(const SfOption *option, void *settings, const cJSON *va
                 return sf_fail_within(error, "%s, entry %zu: ", option->name, number);
         } else if (cJSON_IsNull(entry)) {
             g_ptr_array_add(MEMBER(GPtrArray *, settings, option), NULL);
+        } else if (cJSON_IsObject(entry) || cJSON_IsArray(entry)) {
+            return refuse_shape(option, error);
         } else if (!apply_scalar(option, settings, entry, folder, error)) {
             return false;
         }

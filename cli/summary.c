@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#define SUMMARY_FILE "summary.json"
 #define SUMMARY_VERSION 1
 
 const char *const sf_outcome_names[] = {"successful", "failed",  "unprocessed", "discarded",
@@ -89,14 +88,14 @@ cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *
 
 bool sf_summary_save(const cJSON *summary, const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SF_RUN_SUMMARY_NAME, NULL);
 
     return sf_json_save(path, summary, error);
 }
 
 void sf_summary_remove(const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SF_RUN_SUMMARY_NAME, NULL);
 
     unlink(path);
 }
@@ -113,7 +112,7 @@ static void relocate(cJSON *path, const char *from, const char *to)
 
 cJSON *sf_summary_load(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, SUMMARY_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SF_RUN_SUMMARY_NAME, NULL);
     g_autoptr(cJSON) summary = sf_json_load(path, error);
     g_autofree char *old_folder = g_strdup(sf_json_string(summary, "folder"));
     cJSON *file;

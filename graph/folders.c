@@ -2,7 +2,7 @@
 #include "graph/ledger.h"
 #include "graph/node.h"
 
-static const SfLedger ledger = {"steps.json", "senders"};
+static const SfLedger ledger = {SF_SENDERS_LEDGER_NAME, "senders"};
 
 static bool is_source(const SfNode *node)
 {

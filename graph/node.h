@@ -68,7 +68,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SfGraph, sf_graph_clear)
 /* Notes that the error arose at `node`, unless it came from further down. Returns false. */
 bool sf_node_blame(const SfNode *node);
 
+/* runner.c */
+
+/* SfStepHost's is_connected, whose data is the node. */
+bool sf_node_is_connected(void *data, const char *output);
+
+/* files.c */
+
+bool sf_graph_check_files(const SfGraph *graph, GError **error);
+
 /* folders.c */
+
+#define SF_SENDERS_LEDGER_NAME "steps.json"
 
 void sf_graph_assign_folders(SfGraph *graph);
 

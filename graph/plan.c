@@ -1,5 +1,4 @@
 /* From the model to steps that are ready to be opened. */
-#include "base/file.h"
 #include "graph/node.h"
 
 bool sf_node_blame(const SfNode *node)
@@ -187,39 +186,6 @@ static void mark_replayed(const SfGraph *graph)
     }
 }
 
-/* What only one step can do with its file, in words; NULL if there is no such thing. */
-static char *sole_use_of(const SfNode *node)
-{
-    const char *file = sf_step_file(node->step);
-
-    if (!file)
-        return NULL;
-    if (node->spec->type->input == SF_INPUT_NONE)
-        return strcmp(file, "-") == 0 ? g_strdup("read standard input") : NULL;
-    if (strcmp(file, "-") == 0 || sf_path_is_stream(file))
-        return NULL;
-    g_autofree char *path = g_canonicalize_filename(file, NULL);
-    return g_strconcat("write ", path, NULL);
-}
-
-static bool check_files(const SfGraph *graph, GError **error)
-{
-    g_autoptr(GHashTable) users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for (size_t i = 0; i < graph->nodes->len; i++) {
-        const SfNode *node = graph->nodes->pdata[i];
-        g_autofree char *use = sole_use_of(node);
-        const char *other = use ? g_hash_table_lookup(users, use) : NULL;
-        if (other)
-            return sf_fail(error, SF_ERROR_SETTINGS,
-                           "the steps \"%s\" and \"%s\" both %s; use one step, with two hops",
-                           other, node->spec->name, use);
-        if (use)
-            g_hash_table_insert(users, g_steal_pointer(&use), node->spec->name);
-    }
-    return true;
-}
-
 bool sf_graph_plan(SfGraph *graph, GError **error)
 {
     graph->nodes = g_ptr_array_new_with_free_func(free_node);
@@ -233,9 +199,9 @@ bool sf_graph_plan(SfGraph *graph, GError **error)
             return false;
     list_inputs(graph, true);
     list_inputs(graph, false);
-    if (!order_nodes(graph, error) || !check_files(graph, error))
+    if (!order_nodes(graph, error))
         return false;
     mark_replayed(graph);
     sf_graph_assign_folders(graph);
-    return true;
+    return sf_graph_check_files(graph, error);
 }

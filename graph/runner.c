@@ -20,7 +20,7 @@ static bool check_schemas(const SfNode *node, GError **error)
     return true;
 }
 
-static bool is_connected(void *data, const char *output)
+bool sf_node_is_connected(void *data, const char *output)
 {
     const SfNode *node = data;
     const char *const *fixed = node->spec->type->outputs;
@@ -126,7 +126,7 @@ static bool open_node(SfNode *node, GError **error)
         .replayed = node->replayed || node->graph->scope->replayed,
         .inputs = node->host_inputs,
         .input_count = node->inputs->len,
-        .is_connected = is_connected,
+        .is_connected = sf_node_is_connected,
         .emit = sf_node_emit,
         .data = node,
     };

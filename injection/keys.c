@@ -94,6 +94,51 @@ static bool inject_object(const SfOption *table, cJSON *object, const cJSON *key
     return true;
 }
 
+/* A key such as FIELDS.NAME takes a list with a value for each entry, or one value for them all. */
+static bool inject_listed(SfStepSpec *step, const cJSON *value, GError **error)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    SfKey key;
+
+    if (!sf_key_find(step->type, value->string, &key, error))
+        return false;
+    bool many = cJSON_IsArray(value);
+    for (const cJSON *item = many ? value->child : value; item; item = many ? item->next : NULL) {
+        char *text = cJSON_IsNull(item) ? NULL : sf_option_text(&key.option, item, error);
+        if (!text && !cJSON_IsNull(item))
+            return false;
+        g_ptr_array_add(texts, text);
+    }
+    if (many)
+        sf_inject_column(step, &key, 0, texts);
+    else
+        sf_inject_constant(step, &key, 0, texts->pdata[0]);
+    return true;
+}
+
+/* Whole lists go first, then the columns of lists, then the values for all their entries. */
+static bool inject_step(SfStepSpec *step, const cJSON *keys, GError **error)
+{
+    g_autoptr(cJSON) whole = cJSON_Duplicate(keys, true);
+    const cJSON *value;
+
+    for (cJSON *member = whole->child, *next; member; member = next) {
+        next = member->next;
+        if (member->string && strchr(member->string, '.'))
+            cJSON_Delete(cJSON_DetachItemViaPointer(whole, member));
+    }
+    if (!step->literal)
+        sf_escape_json(whole);
+    if (!inject_object(step->type->options, step->options, whole, error))
+        return false;
+    for (int constants = 0; constants <= 1; constants++)
+        cJSON_ArrayForEach (value, keys)
+            if (strchr(value->string, '.') && cJSON_IsArray(value) != constants &&
+                !inject_listed(step, value, error))
+                return false;
+    return true;
+}
+
 bool sf_inject_entry(SfTransformation *template, const cJSON *entry, GError **error)
 {
     const cJSON *keys;
@@ -107,10 +152,7 @@ bool sf_inject_entry(SfTransformation *template, const cJSON *entry, GError **er
             return false;
         if (cJSON_GetObjectItemCaseSensitive(entry, keys->string) != keys)
             return sf_fail(error, SF_ERROR_SETTINGS, "step \"%s\" is given twice", step->name);
-        g_autoptr(cJSON) values = cJSON_Duplicate(keys, true);
-        if (!step->literal)
-            sf_escape_json(values);
-        if (!inject_object(step->type->options, step->options, values, error))
+        if (!inject_step(step, keys, error))
             return sf_fail_within(error, "step \"%s\": ", step->name);
     }
     return true;

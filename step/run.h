@@ -38,8 +38,9 @@ typedef struct {
     bool incomplete; /* rows or objects failed, and no hop took them */
 } SfRun;
 
-/* The file in which the command line records a run. */
+/* The files in which the command line records a run. */
 #define SF_RUN_RECORD_NAME "run.json"
+#define SF_RUN_SUMMARY_NAME "summary.json"
 
 /* Whether a folder, met under a run's own, belongs to another run and must be left alone. */
 static inline bool sf_folder_holds_run(const char *folder)

@@ -44,6 +44,7 @@ static void translate_select(SfKtrStep *step)
             sf_ktr_put_flag(entry, "lenient", true);
         }
     }
+    sf_ktr_put_flag(step->json, "number_clashes", true);
     sf_ktr_put_flag(step->json, "select_unspecified", keeps_others);
     sf_ktr_put_flag(step->json, "sort_unspecified", keeps_others);
     SF_XML_EACH (removed, fields, "remove")

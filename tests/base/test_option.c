@@ -66,6 +66,7 @@ static const Case cases[] = {
     {"a misspelt key", "{\"max_sise\":1}", .refusal = "did you mean \"max_size\""},
     {"a repeated key", "{\"keep\":true,\"KEEP\":false}", .refusal = "keep is given twice"},
     {"a decimal for text", "{\"label\":0.10}", .refusal = "put the number in quotes"},
+    {"an unknown name with no near one", "{\"xyzzy\":1}", .refusal = "valid options: "},
     {"a list for a value", "{\"label\":[]}", .refusal = "takes a single value"},
     {"a missing required option", "{}", .refusal = "file is required"},
     {"a missing option of an entry", "{\"entries\":[{}]}", .refusal = "entries, entry 1: file is"},

@@ -5,7 +5,7 @@
 #include "tests/support/org.h"
 
 #define FAMILY                                                                                  \
-    "{'parameters':{'ACCOUNTS':'accounts.csv'},'steps':["                                       \
+    "{'parameters':{'ACCOUNTS':'accounts.csv','REJECTS':'rejects.csv'},'steps':["               \
     "{'name':'people','type':'csv_input','file':'contacts.csv'},"                               \
     "{'name':'firms','type':'csv_input','file':'${ACCOUNTS}'},"                                 \
     "{'name':'accounts','type':'salesforce_bulk','sobject':'Account','operation':'insert',"     \
@@ -15,7 +15,7 @@
     "{'name':'contacts','type':'salesforce_bulk','sobject':'Contact','operation':'insert',"     \
     "'fields':[{'stream_field':'surname','object_field':'LastName'},"                           \
     "{'stream_field':'AccountId','object_field':'AccountId'}]},"                                \
-    "{'name':'rejects','type':'csv_output','file':'rejects.csv'}],"                             \
+    "{'name':'rejects','type':'csv_output','file':'${REJECTS}'}],"                              \
     "'hops':[{'from':'firms','to':'accounts'},{'from':'people','to':'find'},"                   \
     "{'from':'accounts','output':'successful','to':'find'},{'from':'find','to':'contacts'},"    \
     "{'from':'contacts','output':'failed','to':'rejects'}]}"
@@ -184,6 +184,29 @@ static const Quiet quiet_cases[] = {
      "[" ACCOUNTS_ENTRY "," ENTRY("contacts.csv", "Contact", "surnam", "LastName") "]",
      2,
      "entry-002: template.json: step 'send': "},
+    {.name = "the keys of a list's entries stand alone",
+     LIST(INJECT, "--check"),
+     "[{'read':{'FILE':'accounts.csv'},'send':{'SOBJECT':'Account','FIELDS.CLEAR_NULLS':false,"
+     "'FIELDS.STREAM_FIELD':['firm','note'],'FIELDS.OBJECT_FIELD':['Name','Description']}}]",
+     .printed = "metadata.json is valid"},
+    {.name = "and their values stay values",
+     LIST(INJECT),
+     "[{'read':{'FILE':'accounts.csv','FIELDS.NAME':['firm','${HOME}']},'send':{'SOBJECT':'Account'"
+     "}}]",
+     2,
+     "no column '${HOME}'"},
+    {.name = "an output over the input of a load",
+     LIST("run", "family.json", "-p", "ACCOUNTS=rejects.csv"),
+     .status = 2,
+     .printed = "rejects.csv is where step 'firms' reads the rows to load"},
+    {.name = "an output over a result file",
+     LIST("run", "family.json", "-p", "REJECTS=out/accounts/failed.csv", "--out", "out"),
+     .status = 2,
+     .printed = "failed.csv is where step 'accounts' keeps its results"},
+    {.name = "an output over the summary",
+     LIST("run", "family.json", "-p", "REJECTS=summary.json", "--out", "."),
+     .status = 2,
+     .printed = "summary.json is where the run keeps its records"},
     {.name = "metadata that is no list", LIST(INJECT), ACCOUNTS_ENTRY, 2, "metadata is a list"},
     {.name = "an entry that cannot be emitted",
      LIST(INJECT, "--emit", "emitted"),
@@ -305,6 +328,29 @@ static void check_unreadable(void **state)
     assert_int_equal(org_record_count(org, "Account"), 3);
 }
 
+static void a_late_fault_between_steps_stops_and_can_be_mended(G_GNUC_UNUSED void **state)
+{
+    const char *folder = new_folder();
+    g_autoptr(GString) rows = g_string_new("Name,NumberOfEmployees\n");
+
+    for (int i = 1; i <= 300; i++)
+        g_string_append_printf(rows, "firm %d,%d\n", i, i);
+    write_file(folder, "in.csv", format("%slast,many\n", rows->str));
+    write_json(folder, "t.json",
+               "{'steps':[{'name':'read','type':'csv_input','file':'in.csv',"
+               "'fields':[{'name':'NumberOfEmployees','type':'integer'}]},"
+               "{'name':'pass','type':'dummy'},{'name':'send','type':'salesforce_bulk',"
+               "'sobject':'Account','operation':'insert','max_buffer_rows':20}],"
+               "'hops':[{'from':'read','to':'pass'},{'from':'pass','to':'send'}]}");
+    Outcome stopped = SFBULK(folder, "run", "t.json", "--out", "out");
+    assert_in_range(stopped.status, 2, 3);
+    assert_contains(stopped.err, requoted("step 'read': row 301: NumberOfEmployees: 'many'"));
+    write_file(folder, "in.csv", format("%slast,9\n", rows->str));
+    assert_status(SFBULK(folder, "run", "t.json", "--out", "out"), 0);
+    assert_int_equal(org_record_count(org, "Account"), 301);
+    assert_int_equal(read_table(folder, "out/successful.csv")->count, 301);
+}
+
 static void emitted_files_have_no_secrets_and_run_anywhere(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder(), *token = org_variable(org, "SF_ACCESS_TOKEN");
@@ -407,6 +453,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_renamed_group_is_refused),
+        cmocka_unit_test(a_late_fault_between_steps_stops_and_can_be_mended),
         cmocka_unit_test(emitted_files_have_no_secrets_and_run_anywhere),
         cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
         cmocka_unit_test(piped_rows_are_replayed_to_both_senders),
