@@ -5,7 +5,7 @@
 
 typedef struct {
     size_t column;
-    bool keep_source, is_string;
+    bool keep_source, is_text;
     SfTrim trim;
     SfConverter *converter;
     GString *text;
@@ -53,7 +53,9 @@ bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format,
     field.type = own->type;
     field.mask = sf_mask_replaces(field.mask, own->mask) ? field.mask : own->mask;
     field.timezone = sf_text(field.timezone).length ? field.timezone : own->timezone;
-    Cell cell = {column, keep_source, is_string, format ? format->trim : SF_TRIM_NONE,
+    /* In PDI, a binary's text is its bytes. */
+    bool is_text = is_string || (own->type == SF_TYPE_BINARY && own->lenient);
+    Cell cell = {column, keep_source, is_text, format ? format->trim : SF_TRIM_NONE,
                  .converter = sf_converter_new(&field, SF_DATE_ORDER_UNSET, error)};
     if (!cell.converter)
         return false;
@@ -67,7 +69,7 @@ static SfText text_of(const Cell *cell, const SfValue *value)
 {
     if (cell->keep_source && value->source.data)
         return value->source;
-    if (cell->is_string && value->state == SF_VALUE_SET)
+    if (cell->is_text && value->state == SF_VALUE_SET)
         return value->text;
     g_string_truncate(cell->text, 0);
     sf_converter_write(cell->converter, value, cell->text);
