@@ -41,11 +41,15 @@ void sf_handle_clear(SfHandle *handle)
 
 sfbulk_status sf_handle_status(const SfHandle *handle)
 {
+    if (!handle)
+        return SFBULK_ERROR_MISUSE;
     return handle->error ? (sfbulk_status)handle->error->code : SFBULK_OK;
 }
 
 const char *sf_handle_message(const SfHandle *handle)
 {
+    if (!handle)
+        return "the handle is NULL";
     return handle->error ? handle->error->message : "";
 }
 
@@ -63,7 +67,8 @@ bool sf_handle_require(SfHandle *handle, bool condition, const char *format, ...
 
 bool sf_handle_may_set(SfHandle *handle, bool given, const char *function)
 {
-    return sf_handle_require(handle, given, "%s: an argument is NULL or out of range", function) &&
+    return handle &&
+           sf_handle_require(handle, given, "%s: an argument is NULL or out of range", function) &&
            sf_handle_require(handle, !handle->started, "%s: the work has already started",
                              function);
 }
@@ -116,14 +121,23 @@ bool sf_handle_start(SfHandle *handle)
     return handle->lock >= 0;
 }
 
+void sf_handle_stop(SfHandle *handle)
+{
+    if (handle)
+        handle->context.stop = true;
+}
+
 int64_t sf_handle_count(const SfHandle *handle, sfbulk_stream stream)
 {
-    return stream < SF_STREAM_COUNT ? sf_json_integer(handle->run.summary, sf_stream_names[stream])
-                                    : 0;
+    return handle && stream < SF_STREAM_COUNT
+               ? sf_json_integer(handle->run.summary, sf_stream_names[stream])
+               : 0;
 }
 
 const char *sf_handle_summary(SfHandle *handle)
 {
+    if (!handle)
+        return "{}";
     g_free(handle->summary_text);
     handle->summary_text = sf_json_print(handle->run.summary);
     return handle->summary_text;

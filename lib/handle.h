@@ -25,6 +25,10 @@ typedef struct {
     char *summary_text;
 } SfHandle;
 
+/* Of a public handle, which starts with one. NULL stays NULL, which the functions that take a
+ * caller's word (all but init, clear, require and start) treat as misuse. */
+#define SF_HANDLE(owner) ((SfHandle *)(owner))
+
 void sf_handle_init(SfHandle *handle);
 void sf_handle_clear(SfHandle *handle);
 
@@ -45,5 +49,6 @@ sfbulk_status sf_handle_set_log(SfHandle *handle, sfbulk_log_level level,
 /* Ends the setting up, and makes and locks the folder: a temporary one if none was named. */
 bool sf_handle_start(SfHandle *handle);
 
+void sf_handle_stop(SfHandle *handle);
 int64_t sf_handle_count(const SfHandle *handle, sfbulk_stream stream);
 const char *sf_handle_summary(SfHandle *handle);

@@ -36,16 +36,16 @@ sfbulk_step *sfbulk_step_new(void)
 /* Every call ends here, so that a step that has failed saves what it knows, and only once. */
 static sfbulk_status settle(sfbulk_step *step)
 {
-    if (step->handle.error && step->live && !step->busy) {
+    if (step && step->handle.error && step->live && !step->busy) {
         step->live = false;
         sf_salesforce_bulk_step.stop(step->inner, step->handle.error);
     }
-    return sf_handle_status(&step->handle);
+    return sf_handle_status(SF_HANDLE(step));
 }
 
 sfbulk_status sfbulk_step_set(sfbulk_step *step, const char *option, const char *value)
 {
-    if (sf_handle_may_set(&step->handle, option && value, __func__))
+    if (sf_handle_may_set(SF_HANDLE(step), option && value, __func__))
         sf_option_set(sf_salesforce_bulk_step.options, sf_step_state(step->inner), option, value,
                       &step->handle.error);
     return settle(step);
@@ -59,7 +59,7 @@ static void apply(sfbulk_step *step, const cJSON *options)
 
 sfbulk_status sfbulk_step_set_json(sfbulk_step *step, const char *options)
 {
-    if (!sf_handle_may_set(&step->handle, options != NULL, __func__))
+    if (!sf_handle_may_set(SF_HANDLE(step), options != NULL, __func__))
         return settle(step);
     g_autoptr(cJSON) object = sf_json_parse(sf_text(options), &step->handle.error);
     if (object)
@@ -70,7 +70,7 @@ sfbulk_status sfbulk_step_set_json(sfbulk_step *step, const char *options)
 sfbulk_status sfbulk_step_map(sfbulk_step *step, const char *stream_field, const char *object_field,
                               int clear_nulls)
 {
-    if (!sf_handle_may_set(&step->handle, stream_field && object_field, __func__))
+    if (!sf_handle_may_set(SF_HANDLE(step), stream_field && object_field, __func__))
         return settle(step);
     g_autoptr(cJSON) options = cJSON_CreateObject();
     cJSON *entry = cJSON_CreateObject();
@@ -84,7 +84,7 @@ sfbulk_status sfbulk_step_map(sfbulk_step *step, const char *stream_field, const
 
 sfbulk_status sfbulk_step_set_folder(sfbulk_step *step, const char *folder)
 {
-    sf_handle_set_folder(&step->handle, folder, __func__);
+    sf_handle_set_folder(SF_HANDLE(step), folder, __func__);
     return settle(step);
 }
 
@@ -93,7 +93,7 @@ sfbulk_status sfbulk_step_add_field(sfbulk_step *step, const char *name, const c
 {
     SfField field = {.name = (char *)name, .mask = (char *)mask};
 
-    if (!sf_handle_may_set(&step->handle, name && *name && type, __func__))
+    if (!sf_handle_may_set(SF_HANDLE(step), name && *name && type, __func__))
         return settle(step);
     int twin = sf_schema_find(step->schema, name, NULL);
     if (twin >= 0 && g_strcmp0(step->schema->fields[twin].name, name) == 0)
@@ -106,7 +106,8 @@ sfbulk_status sfbulk_step_add_field(sfbulk_step *step, const char *name, const c
 sfbulk_status sfbulk_step_set_field(sfbulk_step *step, size_t field, const char *option,
                                     const char *value)
 {
-    if (sf_handle_may_set(&step->handle, field < step->schema->count && option && value, __func__))
+    if (sf_handle_may_set(SF_HANDLE(step), step && field < step->schema->count && option && value,
+                          __func__))
         sf_option_set(sf_field_options, &step->schema->fields[field], option, value,
                       &step->handle.error);
     return settle(step);
@@ -115,7 +116,7 @@ sfbulk_status sfbulk_step_set_field(sfbulk_step *step, size_t field, const char 
 sfbulk_status sfbulk_step_on_rows(sfbulk_step *step, sfbulk_stream stream,
                                   sfbulk_row_callback callback, void *data)
 {
-    if (sf_handle_may_set(&step->handle, stream < SF_STREAM_COUNT && callback, __func__))
+    if (sf_handle_may_set(SF_HANDLE(step), stream < SF_STREAM_COUNT && callback, __func__))
         step->streams[stream] = (Stream){.callback = callback, .data = data};
     return settle(step);
 }
@@ -123,7 +124,7 @@ sfbulk_status sfbulk_step_on_rows(sfbulk_step *step, sfbulk_stream stream,
 sfbulk_status sfbulk_step_on_log(sfbulk_step *step, sfbulk_log_level level,
                                  sfbulk_log_callback callback, void *data)
 {
-    sf_handle_set_log(&step->handle, level, callback, data, __func__);
+    sf_handle_set_log(SF_HANDLE(step), level, callback, data, __func__);
     return settle(step);
 }
 
@@ -191,9 +192,10 @@ static bool open_inner(sfbulk_step *step, GError **error)
 /* Whether the step can take rows, opening it if that is still to do. */
 static bool is_ready(sfbulk_step *step, const char *function)
 {
-    SfHandle *handle = &step->handle;
+    SfHandle *handle = SF_HANDLE(step);
 
-    if (!sf_handle_require(handle, step->schema->count > 0, "%s: no field is declared", function))
+    if (!step ||
+        !sf_handle_require(handle, step->schema->count > 0, "%s: no field is declared", function))
         return false;
     if (!handle->started)
         return sf_handle_start(handle) && open_inner(step, &handle->error);
@@ -313,22 +315,22 @@ sfbulk_status sfbulk_step_finish(sfbulk_step *step)
 
 void sfbulk_step_stop(sfbulk_step *step)
 {
-    step->handle.context.stop = true;
+    sf_handle_stop(SF_HANDLE(step));
 }
 
 int64_t sfbulk_step_count(const sfbulk_step *step, sfbulk_stream stream)
 {
-    return sf_handle_count(&step->handle, stream);
+    return sf_handle_count(SF_HANDLE(step), stream);
 }
 
 const char *sfbulk_step_summary(sfbulk_step *step)
 {
-    return sf_handle_summary(&step->handle);
+    return sf_handle_summary(SF_HANDLE(step));
 }
 
 const char *sfbulk_step_message(const sfbulk_step *step)
 {
-    return sf_handle_message(&step->handle);
+    return sf_handle_message(SF_HANDLE(step));
 }
 
 void sfbulk_step_free(sfbulk_step *step)

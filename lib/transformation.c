@@ -26,7 +26,7 @@ sfbulk_transformation *sfbulk_transformation_new(const char *path)
 sfbulk_status sfbulk_transformation_set_parameter(sfbulk_transformation *transformation,
                                                   const char *name, const char *value)
 {
-    SfHandle *handle = &transformation->handle;
+    SfHandle *handle = SF_HANDLE(transformation);
 
     if (sf_handle_may_set(handle, name && value, __func__))
         g_hash_table_insert(transformation->parameters, g_strdup(name), g_strdup(value));
@@ -36,7 +36,7 @@ sfbulk_status sfbulk_transformation_set_parameter(sfbulk_transformation *transfo
 sfbulk_status sfbulk_transformation_set_connection(sfbulk_transformation *transformation,
                                                    const char *option, const char *value)
 {
-    SfHandle *handle = &transformation->handle;
+    SfHandle *handle = SF_HANDLE(transformation);
     SfOption found;
 
     if (sf_handle_may_set(handle, option && value, __func__) &&
@@ -50,19 +50,19 @@ sfbulk_status sfbulk_transformation_set_connection(sfbulk_transformation *transf
 sfbulk_status sfbulk_transformation_set_folder(sfbulk_transformation *transformation,
                                                const char *folder)
 {
-    return sf_handle_set_folder(&transformation->handle, folder, __func__);
+    return sf_handle_set_folder(SF_HANDLE(transformation), folder, __func__);
 }
 
 sfbulk_status sfbulk_transformation_on_log(sfbulk_transformation *transformation,
                                            sfbulk_log_level level, sfbulk_log_callback callback,
                                            void *data)
 {
-    return sf_handle_set_log(&transformation->handle, level, callback, data, __func__);
+    return sf_handle_set_log(SF_HANDLE(transformation), level, callback, data, __func__);
 }
 
 sfbulk_status sfbulk_transformation_run(sfbulk_transformation *transformation)
 {
-    SfHandle *handle = &transformation->handle;
+    SfHandle *handle = SF_HANDLE(transformation);
 
     if (!sf_handle_may_set(handle, true, __func__))
         return sf_handle_status(handle);
@@ -77,23 +77,23 @@ sfbulk_status sfbulk_transformation_run(sfbulk_transformation *transformation)
 
 void sfbulk_transformation_stop(sfbulk_transformation *transformation)
 {
-    transformation->handle.context.stop = true;
+    sf_handle_stop(SF_HANDLE(transformation));
 }
 
 int64_t sfbulk_transformation_count(const sfbulk_transformation *transformation,
                                     sfbulk_stream stream)
 {
-    return sf_handle_count(&transformation->handle, stream);
+    return sf_handle_count(SF_HANDLE(transformation), stream);
 }
 
 const char *sfbulk_transformation_summary(sfbulk_transformation *transformation)
 {
-    return sf_handle_summary(&transformation->handle);
+    return sf_handle_summary(SF_HANDLE(transformation));
 }
 
 const char *sfbulk_transformation_message(const sfbulk_transformation *transformation)
 {
-    return sf_handle_message(&transformation->handle);
+    return sf_handle_message(SF_HANDLE(transformation));
 }
 
 void sfbulk_transformation_free(sfbulk_transformation *transformation)

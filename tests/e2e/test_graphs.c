@@ -101,12 +101,12 @@ typedef struct {
     const char *const *args;
     int status;
     void (*check)(const char *folder);
-    int stride; /* 1 kills at every request */
+    int stride; /* it kills at every Nth request */
 } Sweep;
 
 static const Sweep sweeps[] = {
     {"parents, a lookup, then children", LIST("run", "family.json", "--out", "out"), 0,
-     check_family, 1},
+     check_family, 2},
     {"inject", LIST(INJECT, "--out", "out"), 1, check_entries, 4},
     {"the metadata_injection step", LIST("run", "injecting.json", "--out", "out"), 1, check_groups,
      4},

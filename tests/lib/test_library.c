@@ -304,6 +304,26 @@ static void only_our_names_are_exported(G_GNUC_UNUSED void **state)
     assert_string_equal(sfbulk_version(), SF_VERSION);
 }
 
+static void a_null_handle_is_misuse(G_GNUC_UNUSED void **state)
+{
+    const sfbulk_status answers[] = {
+        sfbulk_step_set(NULL, "sobject", "Account"),
+        sfbulk_step_set_field(NULL, 0, "trim", "both"),
+        sfbulk_step_set_folder(NULL, "out"),
+        sfbulk_step_put_text(NULL, 0, "a"),
+        sfbulk_step_push(NULL),
+        sfbulk_step_finish(NULL),
+        sfbulk_transformation_set_parameter(NULL, "A", "b"),
+        sfbulk_transformation_run(NULL),
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)
+        assert_int_equal(answers[i], SFBULK_ERROR_MISUSE);
+    sfbulk_step_stop(NULL);
+    assert_int_equal(sfbulk_step_count(NULL, SFBULK_FAILED), 0);
+    assert_string_equal(sfbulk_step_message(NULL), "the handle is NULL");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +335,7 @@ int main(void)
         workplace_test(a_stopped_step_carries_on_from_its_folder),
         workplace_test(a_transformation_runs),
         workplace_test(the_sample_runs_on_the_shared_library),
+        cmocka_unit_test(a_null_handle_is_misuse),
         cmocka_unit_test(only_our_names_are_exported),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
