@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <openssl/evp.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -174,7 +175,10 @@ static Archive *open_to_read(const char *path, GError **error)
     archive_read_support_format_tar(archive);
     if (archive_read_open_filename(archive, path, BLOCK_BYTES) == ARCHIVE_OK)
         return g_steal_pointer(&archive);
-    archive_failed(archive, SF_ERROR_INPUT, error);
+    if (access(path, R_OK) != 0)
+        sf_fail_errno(error, SF_ERROR_INPUT, "cannot read it");
+    else
+        archive_failed(archive, SF_ERROR_INPUT, error);
     return NULL;
 }
 

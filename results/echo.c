@@ -14,7 +14,7 @@ typedef struct {
     char *name;
     SfFieldType type;
     int scale;
-    bool is_parent;
+    bool is_parent, case_sensitive;
     size_t position; /* in the file being read */
 } Column;
 
@@ -39,6 +39,7 @@ static bool describe_column(SfOrg *org, const SfObjectInfo *object, Column *colu
     if (cause || !path.matched)
         return true;
     column->type = path.matched->type;
+    column->case_sensitive = path.matched->case_sensitive;
     column->scale = (int)CLAMP(path.matched->scale, 0, SF_DECIMAL_MAX_DIGITS);
     /* Owners and record types are shared by most rows, and are not what a save locks. */
     column->is_parent = path.written->type == SF_FIELD_REFERENCE &&
@@ -133,7 +134,7 @@ static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEcho
     switch (column->type) {
     case SF_FIELD_INT:
     case SF_FIELD_LONG:
-        return rule == SF_ECHO_LOOSE && append_number(echo->row, column, cell, rule);
+        return rule != SF_ECHO_EXACT && append_number(echo->row, column, cell, rule);
     case SF_FIELD_DOUBLE:
         return append_number(echo->row, column, cell, rule);
     case SF_FIELD_BOOLEAN:
@@ -168,7 +169,7 @@ static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEcho
 }
 
 /* A NUL may come back as it was, as U+FFFD, or not at all. */
-static void append_collapsed(GString *out, SfText cell)
+static void append_collapsed(GString *out, SfText cell, bool lower)
 {
     cell = sf_text_trim(cell);
     for (size_t i = 0; i < cell.length; i++) {
@@ -177,7 +178,7 @@ static void append_collapsed(GString *out, SfText cell)
         if (sf_text_starts((SfText){cell.data + i, cell.length - i}, "\uFFFD"))
             i += strlen("\uFFFD") - 1;
         else if (!g_ascii_isspace(cell.data[i]))
-            g_string_append_c(out, cell.data[i]);
+            g_string_append_c(out, lower ? g_ascii_tolower(cell.data[i]) : cell.data[i]);
         else if (!g_ascii_isspace(cell.data[i - 1]))
             g_string_append_c(out, ' ');
     }
@@ -195,13 +196,13 @@ static void append_rewritten(SfEcho *echo, const Column *column, SfText cell, Sf
 {
     size_t start = echo->row->len;
     bool is_null =
-        cell.length == 0 || (rule == SF_ECHO_LOOSE && sf_text_equal(cell, SF_CLEARING_CELL));
+        cell.length == 0 || (rule != SF_ECHO_EXACT && sf_text_equal(cell, SF_CLEARING_CELL));
 
     if (!is_null && !append_typed(echo, column, cell, rule)) {
         if (rule == SF_ECHO_LOOSE)
-            append_collapsed(echo->row, cell);
+            append_collapsed(echo->row, cell, column == echo->key && !column->case_sensitive);
         else
-            sf_string_append(echo->row, cell);
+            sf_string_append(echo->row, rule == SF_ECHO_TRIMMED ? sf_text_trim(cell) : cell);
     }
     end_cell(echo->row, sf_string_reserve(echo->row, sizeof(uint32_t)), start);
 }

@@ -7,9 +7,11 @@
 #include "api/describe.h"
 #include "buffer/target.h"
 
+/* Each takes more rows for equal than the one before. */
 typedef enum {
-    SF_ECHO_EXACT, /* allows for the rewriting that is on record: numbers, times, booleans, ids */
-    SF_ECHO_LOOSE, /* also for what may happen to white space, NUL, #N/A and decimal places */
+    SF_ECHO_EXACT,   /* allows for the rewriting that is on record: numbers, times, booleans, ids */
+    SF_ECHO_TRIMMED, /* also for what may happen to #N/A, outer spaces and integers' spelling */
+    SF_ECHO_LOOSE,   /* also to other spaces, NUL, decimal places, milliseconds and a key's case */
 } SfEchoRule;
 
 typedef struct SfEcho SfEcho;

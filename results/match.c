@@ -9,7 +9,7 @@
 #define NOWHERE SIZE_MAX
 #define LOOKAHEAD 32
 
-/* One pass over the sent rows and the three files. The exact pass comes first, so that the loose
+/* One pass over the sent rows and the three files. Stricter passes come first, so that a looser
  * one cannot confuse rows that the org did keep apart. */
 typedef struct {
     SfMatch *match;
@@ -80,7 +80,7 @@ static bool claim(Pass *pass, ResultFile *file, const SfCsvRecord *record, XXH12
     if (claimed != 0)
         return (*taken = claimed > 0);
     pass->match->unmatched++;
-    return pass->rule == SF_ECHO_EXACT || keep_unmatched(pass, file, record, error);
+    return pass->rule != SF_ECHO_LOOSE || keep_unmatched(pass, file, record, error);
 }
 
 /* A few digests are worked out ahead, so that their places in the table are in the cache. */
@@ -110,7 +110,8 @@ static bool claim_all(Pass *pass, ResultFile *file, const SfCsvRecord *records, 
     return true;
 }
 
-static void read_header(const Pass *pass, ResultFile *file, const SfCsvRecord *header)
+/* False if it is not that of results, whose rows would then come without their ids. */
+static bool read_header(const Pass *pass, ResultFile *file, const SfCsvRecord *header)
 {
     sf_echo_read_header(pass->sent->echo, header);
     file->width = header->count;
@@ -118,6 +119,7 @@ static void read_header(const Pass *pass, ResultFile *file, const SfCsvRecord *h
     file->created = position_of(header, SF_CREATED_COLUMN);
     file->error = position_of(header, SF_ERROR_COLUMN);
     file->header = sf_text_dup(header->raw);
+    return file->set != SF_RESULTS_SUCCESSFUL || file->id != NOWHERE;
 }
 
 static bool read_results(Pass *pass, ResultFile *file, SfCsvScanner *scanner, GError **error)
@@ -126,8 +128,8 @@ static bool read_results(Pass *pass, ResultFile *file, SfCsvScanner *scanner, GE
     SfCsvRecord header;
     gssize count = sf_csv_scanner_next(scanner, &header, NULL);
 
-    if (count > 0)
-        read_header(pass, file, &header);
+    if (count > 0 && !read_header(pass, file, &header))
+        count = -1;
     while (count > 0 && (count = sf_csv_scanner_read(scanner, &records, NULL)) > 0)
         if (!claim_all(pass, file, records, (size_t)count, error))
             return false;
@@ -180,6 +182,7 @@ bool sf_match_results(SfMatch *match, const SfSentRows *sent, const char *folder
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++)
         pass.taken[set] = g_byte_array_new();
     bool matched = run_pass(&pass, SF_ECHO_EXACT, error) &&
+                   (match->unmatched == 0 || run_pass(&pass, SF_ECHO_TRIMMED, error)) &&
                    (match->unmatched == 0 || run_pass(&pass, SF_ECHO_LOOSE, error));
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
         matched = matched && (!match->unreadable[set] || keep_unreadable(&pass, set, error));

@@ -95,12 +95,12 @@ static void log_ending(const SfJobDesk *desk, const SfJob *job, const SfMatch *m
                message ? ": " : "", message ? message : "");
     if (report->unknown > 0)
         sf_log(context, SF_LOG_WARNING,
-               "job %s: %" PRId64 " rows have no provable outcome, and fail as " SF_UNKNOWN_CODE,
+               "job %s: rows with no provable outcome fail as " SF_UNKNOWN_CODE " (%" PRId64 ")",
                job->info.id, report->unknown);
     if (match->unmatched > 0)
         sf_log(context, SF_LOG_WARNING,
-               "job %s: %" PRId64 " results fit no row, and are kept in %s/jobs", job->info.id,
-               match->unmatched, desk->folder);
+               "job %s: results that fit no row are kept in %s/jobs (%" PRId64 ")", job->info.id,
+               desk->folder, match->unmatched);
 }
 
 static void remove_buffer(const SfAttemptRules *rules, const SfBuffer *buffer)
