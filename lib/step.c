@@ -106,8 +106,8 @@ sfbulk_status sfbulk_step_add_field(sfbulk_step *step, const char *name, const c
 sfbulk_status sfbulk_step_set_field(sfbulk_step *step, size_t field, const char *option,
                                     const char *value)
 {
-    if (sf_handle_may_set(SF_HANDLE(step), step && field < step->schema->count && option && value,
-                          __func__))
+    if (step &&
+        sf_handle_may_set(&step->handle, field < step->schema->count && option && value, __func__))
         sf_option_set(sf_field_options, &step->schema->fields[field], option, value,
                       &step->handle.error);
     return settle(step);
