@@ -2,6 +2,9 @@
 #include "graph/ktr/fields.h"
 #include "graph/ktr/kinds.h"
 
+/* Where the key DATA_VALUE puts a grid's cells: one after another, row by row. */
+#define INJECTED_CELLS "injected_cells/item"
+
 /* An empty string is a null here, as it is in PDI by default. */
 static const char *literal(xmlNode *field, xmlNode *holder, const char *tag)
 {
@@ -26,19 +29,28 @@ static void translate_generator(SfKtrStep *step)
     translate_constants(step);
 }
 
+/* Takes a cell for each field, as far as there are any, and returns the next cell. */
+static xmlNode *add_row(SfKtrStep *step, xmlNode *field, xmlNode *item)
+{
+    cJSON *values = cJSON_CreateArray();
+
+    for (; field && item; field = sf_xml_next(field), item = sf_xml_next(item))
+        sf_ktr_add_literal(values, literal(field, item, ""));
+    cJSON_AddItemToArray(sf_ktr_list(step->json, "rows"), values);
+    return item;
+}
+
 static void translate_grid(SfKtrStep *step)
 {
-    xmlNode *first_field = sf_xml_find(step->node, "fields/field");
+    xmlNode *fields = sf_xml_find(step->node, "fields/field");
+    xmlNode *injected = sf_xml_find(step->node, INJECTED_CELLS);
 
-    for (xmlNode *field = first_field; field; field = sf_xml_next(field))
+    for (xmlNode *field = fields; field; field = sf_xml_next(field))
         sf_ktr_add_field(step, field);
-    SF_XML_EACH (line, step->node, "data/line") {
-        cJSON *values = cJSON_CreateArray();
-        xmlNode *field = first_field, *item = sf_xml_find(line, "item");
-        for (; field && item; field = sf_xml_next(field), item = sf_xml_next(item))
-            sf_ktr_add_literal(values, literal(field, item, ""));
-        cJSON_AddItemToArray(sf_ktr_list(step->json, "rows"), values);
-    }
+    for (xmlNode *cell = injected; cell && fields;)
+        cell = add_row(step, fields, cell);
+    SF_XML_EACH (line, injected ? NULL : step->node, "data/line")
+        add_row(step, fields, sf_xml_find(line, "item"));
 }
 
 const SfKtrKind sf_ktr_constant = {
@@ -64,6 +76,8 @@ const SfKtrKind sf_ktr_data_grid = {
     .translate = translate_grid,
     .keys = (const SfKtrKey[]){SF_KTR_FIELD_KEYS(""),
                                {"EMPTY_STRING", "set_empty_string", "fields/field"},
+                               {"DATA_VALUE", "", INJECTED_CELLS},
                                {0}},
     .source = true,
+    .rebuilds_lists = true,
 };

@@ -73,6 +73,8 @@ static Case conversions[] = {
     {"an offset in the text gives way to the zone",
      DIRECTLY(ONE("Date", "2024-03-05 00:30 +0200", TAG(format, "yyyy-MM-dd HH:mm Z")),
               OUTPUT_WITH("out", FIELDS(FIELD("x", "Date", TAG(format, "yyyy-MM-dd"))))), .output = "2024-03-04\n"},
+    {"a column that is selected twice is numbered",
+     THROUGH(ONE("String", "a", ""), "SelectValues", FIELDS(TAG(field, TAG(name, "x")) TAG(field, TAG(name, "x")))), .output = "a|a\n"},
     {"unspecified columns follow in order of name",
      THROUGH(GRID("in", TEXT_FIELD("c") TEXT_FIELD("b") TEXT_FIELD("a"), LINE(ITEM("C") ITEM("B") ITEM("A"))),
              "SelectValues", FIELDS(TAG(field, TAG(name, "b")) TAG(select_unspecified, "Y"))), .output = "B|A|C\n"},
@@ -174,6 +176,12 @@ static Case injections[] = {
          INJECT(MAPPING("keep", "CONDITION", "", "<![CDATA[" TEST("age", "=", "Integer", "4", "") "]]>"),
                 TAG(stream_source_step, "in") TAG(stream_target_step, "start") TAG(source_step, "keep"))),
      .template = KTR(HOPS(HOP("start", "keep")) STEP("start", "Dummy", "") STEP("keep", "FilterRows", "")), .output = "Al|4\n"},
+    {"a grid takes its fields and its cells, row by row",
+     KTR(HOPS(HOP("names", "it") HOP("cells", "it")) GRID("names", TEXT_FIELD("n"), LINE(ITEM("p")) LINE(ITEM("q")))
+         GRID("cells", TEXT_FIELD("v"), LINE(ITEM("1")) LINE("") LINE(ITEM("3")) LINE(ITEM("4")))
+         INJECT(MAPPING("in", "NAME", "names", "n") MAPPING("in", "DATA_VALUE", "cells", "v"), "")),
+     .template = DIRECTLY(GRID("in", TEXT_FIELD("a") TEXT_FIELD("b") TEXT_FIELD("c"), LINE(ITEM("old"))), HEADED_OUTPUT("out")),
+     .output = "p|q\n1|\n3|4\n"},
     {"an unknown key", KTR(INJECT(MAPPING("in", "FILE_NAME", "", "x"), "")), .template = DIRECTLY(BLANK_READER, OUTPUT("out")),
      .refusals = LIST("FILE_NAME", "PDI's keys: FILENAME, DELIMITER")},
     {"a template that includes itself", KTR(INJECT("", "")), .template = KTR(INJECT("", "")), .refusals = LIST("includes itself")},
