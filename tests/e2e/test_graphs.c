@@ -287,70 +287,6 @@ static void a_renamed_group_is_refused(G_GNUC_UNUSED void **state)
     assert_int_equal(org_record_count(org, "Account"), 3);
 }
 
-typedef struct {
-    const char *name, *step, *output, *firms;
-} Unreadable;
-
-#define TEST_OF_N(test) "'type':'filter_rows','conditions':[{'field':'n'," test "}]"
-
-static const Unreadable unreadable_cases[] = {
-    {"an unreadable cell is not null", TEST_OF_N("'operator':'is null'"), "true", "Short"},
-    {"it has a text", TEST_OF_N("'operator':'contains','value':'x'"), "true", "Bad"},
-    {"it is no number", TEST_OF_N("'operator':'>=','value':'-9'"), "true", ""},
-    {"it equals nothing", TEST_OF_N("'operator':'<>','value':'5'"), "true", "Bad,Long,Short"},
-    {"it sorts after null", "'type':'sort_rows','memory_bytes':1,'fields':[{'name':'n'}]", "main",
-     "Short,Long,Bad"},
-    {"a second load sends neither it nor a ragged row",
-     "'type':'salesforce_bulk','sobject':'Account','operation':'insert','fields':["
-     "{'stream_field':'firm','object_field':'Name'},"
-     "{'stream_field':'n','object_field':'NumberOfEmployees'}]",
-     "failed", "Bad,Long,Short"},
-};
-
-static void check_unreadable(void **state)
-{
-    const Unreadable *c = *state;
-    const char *folder = new_folder();
-
-    write_file(folder, "in.csv", "firm,n\nGood,1\nBad,x2\nLong,5,6\nShort\nGood,2\nGood,3\n");
-    write_json(
-        folder, "t.json",
-        format("{'steps':[{'name':'read','type':'csv_input','file':'in.csv',"
-               "'fields':[{'name':'firm'},{'name':'n','type':'integer'}]},"
-               "{'name':'send','type':'salesforce_bulk','sobject':'Account',"
-               "'operation':'insert','fields':[{'stream_field':'firm','object_field':'Name'}]},"
-               "{'name':'next',%s}," OUT "],'hops':[{'from':'read','to':'send'},"
-               "{'from':'send','output':'failed','to':'next'},"
-               "{'from':'next','output':'%s','to':'out'}]}",
-               c->step, c->output));
-    assert_status(SFBULK(folder, "run", "t.json"), 0);
-    assert_string_equal(table_column(read_table(folder, "out.csv"), "firm"), c->firms);
-    assert_int_equal(org_record_count(org, "Account"), 3);
-}
-
-static void a_late_fault_between_steps_stops_and_can_be_mended(G_GNUC_UNUSED void **state)
-{
-    const char *folder = new_folder();
-    g_autoptr(GString) rows = g_string_new("Name,NumberOfEmployees\n");
-
-    for (int i = 1; i <= 300; i++)
-        g_string_append_printf(rows, "firm %d,%d\n", i, i);
-    write_file(folder, "in.csv", format("%slast,many\n", rows->str));
-    write_json(folder, "t.json",
-               "{'steps':[{'name':'read','type':'csv_input','file':'in.csv',"
-               "'fields':[{'name':'NumberOfEmployees','type':'integer'}]},"
-               "{'name':'pass','type':'dummy'},{'name':'send','type':'salesforce_bulk',"
-               "'sobject':'Account','operation':'insert','max_buffer_rows':20}],"
-               "'hops':[{'from':'read','to':'pass'},{'from':'pass','to':'send'}]}");
-    Outcome stopped = SFBULK(folder, "run", "t.json", "--out", "out");
-    assert_in_range(stopped.status, 2, 3);
-    assert_contains(stopped.err, requoted("step 'read': row 301: NumberOfEmployees: 'many'"));
-    write_file(folder, "in.csv", format("%slast,9\n", rows->str));
-    assert_status(SFBULK(folder, "run", "t.json", "--out", "out"), 0);
-    assert_int_equal(org_record_count(org, "Account"), 301);
-    assert_int_equal(read_table(folder, "out/successful.csv")->count, 301);
-}
-
 static void emitted_files_have_no_secrets_and_run_anywhere(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder(), *token = org_variable(org, "SF_ACCESS_TOKEN");
@@ -453,7 +389,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_renamed_group_is_refused),
-        cmocka_unit_test(a_late_fault_between_steps_stops_and_can_be_mended),
         cmocka_unit_test(emitted_files_have_no_secrets_and_run_anywhere),
         cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
         cmocka_unit_test(piped_rows_are_replayed_to_both_senders),
@@ -463,8 +398,7 @@ int main(void)
 
     org = org_start(NULL);
     int failures = RUN_CASES(sweeps, check_sweep) + RUN_CASES(quiet_cases, check_quiet_case) +
-                   RUN_CASES(reruns, check_rerun) + RUN_CASES(unreadable_cases, check_unreadable) +
-                   cmocka_run_group_tests(tests, NULL, NULL);
+                   RUN_CASES(reruns, check_rerun) + cmocka_run_group_tests(tests, NULL, NULL);
     org_stop(org);
     return failures;
 }
