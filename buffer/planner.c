@@ -154,10 +154,11 @@ static bool open_window(SfPlanner *planner, GError **error)
 {
     int64_t last = planner->windows;
 
-    if (last >= committed_windows(planner) && planner->plan.finished)
-        return refuse_change(error,
-                             "the run had finished after %" PRId64 " rows, and now there are more",
-                             planner->rows);
+    if (last >= committed_windows(planner) && planner->plan.finished) {
+        refuse_change(error, "the run had finished after %" PRId64 " rows, and now there are more",
+                      planner->rows);
+        return false;
+    }
     if ((keys_are_full(planner, planner->keys_of_last_window) ||
          last - planner->keys_start >= SF_KEY_TABLE_WINDOWS) &&
         !restart_keys(planner, last, error))

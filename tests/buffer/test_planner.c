@@ -112,7 +112,7 @@ static void check_round(guint32 seed, bool mixed)
                    .data = windows};
     g_autoptr(SfPlanner) planner = sf_planner_new(&plan);
     size_t count = (size_t)g_rand_int_range(random, 1, MOST_ROWS), placed = 0;
-    Row rows[MOST_ROWS];
+    Row rows[MOST_ROWS] = {0};
     unsigned place;
 
     for (size_t i = 0; i < count; i++) {
@@ -133,7 +133,7 @@ static void check_round(guint32 seed, bool mixed)
         }
     }
     assert_int_equal(placed, count);
-    check_order(windows, rows, count);
+    check_order(windows, rows, placed);
 }
 
 static void plain_rows_fill_files_that_read_back(G_GNUC_UNUSED void **state)

@@ -43,10 +43,11 @@ static void a_stopped_run_carries_on(G_GNUC_UNUSED void **state)
 
 static void a_bundle_is_submitted(G_GNUC_UNUSED void **state)
 {
-    assert_status(RUN(.program = "tar",
-                      .args = LIST("-czf", path_here("b.tar.gz"), "-C", VERSION_1 "/bundle", "."),
-                      .folder = "."),
-                  0);
+    assert_status(
+        RUN(.program = "tar",
+            .args = LIST("-czf", path_here("b.tar.gz"), "-C", format("%s/bundle", VERSION_1), "."),
+            .folder = "."),
+        0);
     assert_status(SFBULK("submit", "b.tar.gz", "--out", "run"), 1);
 
     assert_accounted(5);
