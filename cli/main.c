@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -139,6 +140,11 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     SfGeneralSettings general = {0};
 
+#ifdef M_MMAP_THRESHOLD
+    /* Left alone, glibc raises this as it goes, and then keeps each job's freed tables. */
+    mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+    mallopt(M_TRIM_THRESHOLD, 2 * 1024 * 1024);
+#endif
     fill_standard_streams();
     handle_signals();
     if (answer_question(argv + 1))
