@@ -64,10 +64,11 @@ static bool prepare_format(SfJournal *journal, const char *path, GError **error)
     if (version > FORMAT_VERSION)
         return sf_fail(error, SF_ERROR_SETTINGS, "%s has format %d, which needs a later sfbulk",
                        path, version);
-    return sf_sqlite_exec(journal->database,
-                          "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                          "PRAGMA secure_delete = OFF; PRAGMA cache_size = -512",
-                          error) &&
+    return sf_sqlite_exec(
+               journal->database,
+               "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+               "PRAGMA secure_delete = OFF; PRAGMA cache_size = -512",
+               error) &&
            (version > 0 || sf_sqlite_exec(journal->database, schema, error));
 }
 
