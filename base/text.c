@@ -4,23 +4,6 @@
 #define LONGEST_SUGGESTED_NAME 128
 #define LONGEST_FILE_NAME 64
 
-bool sf_text_is(SfText text, const char *word)
-{
-    return text.length == strlen(word) &&
-           (text.length == 0 || g_ascii_strncasecmp(text.data, word, text.length) == 0);
-}
-
-SfText sf_text_trim(SfText text)
-{
-    while (text.length && g_ascii_isspace(text.data[0])) {
-        text.data++;
-        text.length--;
-    }
-    while (text.length && g_ascii_isspace(text.data[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 SfText sf_text_trim_pasted(SfText text)
 {
     static const char *const blanks[] = {"\xC2\xA0", "\xE3\x80\x80", "\xEF\xBB\xBF"};

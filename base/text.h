@@ -34,10 +34,23 @@ static inline bool sf_text_starts(SfText text, const char *prefix)
 }
 
 /* Equality with an ASCII word, in any letter case. */
-bool sf_text_is(SfText text, const char *word);
+static inline bool sf_text_is(SfText text, const char *word)
+{
+    return text.length == strlen(word) && (sf_text_equal(text, (SfText){word, text.length}) ||
+                                           g_ascii_strncasecmp(text.data, word, text.length) == 0);
+}
 
 /* Without ASCII white space at either end. */
-SfText sf_text_trim(SfText text);
+static inline SfText sf_text_trim(SfText text)
+{
+    while (text.length && g_ascii_isspace(text.data[0])) {
+        text.data++;
+        text.length--;
+    }
+    while (text.length && g_ascii_isspace(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
 
 /* Also without the wide spaces and stray byte-order marks that come with pasted text. */
 SfText sf_text_trim_pasted(SfText text);

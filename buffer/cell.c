@@ -159,7 +159,8 @@ const SfRefusal *sf_cell_write(SfCellWriter *writer, const SfValue *value, SfTex
     *cell = sf_text_trim(*cell);
     if (cell->length == 0 || sf_text_equal(*cell, SF_CLEARING_CELL))
         return NULL;
-    GString *out = g_string_truncate(writer->converted, 0);
+    GString *out = writer->converted;
+    sf_string_end_at(out, out->str);
     const SfRefusal *refusal = convert(writer, *cell, out);
     if (!refusal)
         *cell = (SfText){out->str, out->len};

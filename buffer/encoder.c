@@ -21,6 +21,7 @@ struct SfEncoder {
     SfLayout *layout;
     size_t header_bytes;
     bool strict;
+    bool sends_all; /* every input column, in the input's order, and nothing else */
     Cell *cells;
     size_t count;
     SfText *sent;
@@ -210,6 +211,17 @@ static const SfFault *check_rules(SfEncoder *encoder, const SfEncodedRow *encode
     return NULL;
 }
 
+static bool is_verbatim(const SfEncoder *encoder, const SfValue *values)
+{
+    for (size_t i = 0; i < encoder->count; i++) {
+        SfText source = values[i].source, sent = encoder->sent[i];
+        if (!source.data || source.length != sent.length ||
+            (source.data != sent.data && !sf_text_equal(source, sent)))
+            return false;
+    }
+    return true;
+}
+
 const SfFault *sf_encoder_encode(SfEncoder *encoder, const SfValue *values, SfEncodedRow *encoded)
 {
     SfText *text = encoder->sent;
@@ -231,6 +243,7 @@ const SfFault *sf_encoder_encode(SfEncoder *encoder, const SfValue *values, SfEn
     sf_string_end_at(encoder->record, encoder->record->str);
     sf_csv_append_record(encoder->record, encoder->sent, (size_t)(text - encoder->sent), ',');
     encoded->record = (SfText){encoder->record->str, encoder->record->len};
+    encoded->verbatim = encoder->sends_all && is_verbatim(encoder, values);
     return encoder->strict ? check_rules(encoder, encoded) : NULL;
 }
 
@@ -313,8 +326,10 @@ SfEncoder *sf_encoder_new(SfLayout *layout, const SfSources *sources, bool stric
     encoder->unfilled = find_unfilled(layout);
     /* Spreadsheets separate by semicolons where the comma is the decimal mark. */
     encoder->marks.comma_expected = sources->schema->delimiter == ';';
+    encoder->sends_all = encoder->count == sources->schema->count;
     for (size_t i = 0; i < encoder->count; i++) {
-        encoder->cells[i].column = layout->columns->pdata[i];
+        const SfLayoutColumn *column = encoder->cells[i].column = layout->columns->pdata[i];
+        encoder->sends_all &= column->source.column == (int)i && sf_role_is_sent(column->role);
         if (!prepare_cell(encoder, &encoder->cells[i], sources, error))
             return NULL;
     }

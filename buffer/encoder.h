@@ -14,6 +14,7 @@ typedef struct {
     uint64_t keys[SF_MAX_ROW_KEYS];
     size_t key_count;
     size_t clearing_cells; /* the input's own #N/A */
+    bool verbatim;         /* the record is the whole input row, as it came in */
 } SfEncodedRow;
 
 typedef struct SfEncoder SfEncoder;

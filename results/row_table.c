@@ -47,7 +47,7 @@ struct SfRowTable {
     int notes; /* -1 until they outgrow `pending` */
     uint64_t notes_written;
     GString *pending, *fetched;
-    char id[SF_ID_LENGTH + 1];
+    char id[SF_ID_LENGTH];
 };
 
 SfRowTable *sf_row_table_new(size_t rows, const char *folder)
@@ -147,11 +147,12 @@ void sf_row_table_expect(const SfRowTable *table, const XXH128_hash_t *digests, 
 /* Whether the last three characters follow from the rest, so that they need no room. */
 static bool is_regular_id(SfText id)
 {
-    char whole[SF_ID_LENGTH + 1];
+    char suffix[SF_ID_LENGTH - SF_ID_SHORT_LENGTH];
 
-    return id.length == SF_ID_LENGTH &&
-           sf_id_normalize((SfText){id.data, SF_ID_SHORT_LENGTH}, whole) &&
-           memcmp(whole, id.data, SF_ID_LENGTH) == 0;
+    if (id.length != SF_ID_LENGTH)
+        return false;
+    sf_id_suffix(id.data, suffix);
+    return memcmp(suffix, id.data + SF_ID_SHORT_LENGTH, sizeof suffix) == 0;
 }
 
 static bool add_note(SfRowTable *table, Row *row, const SfOutcome *result, GError **error)
@@ -206,7 +207,7 @@ bool sf_row_table_result(SfRowTable *table, size_t index, SfOutcome *result, GEr
     result->set = row->flags & SET_BITS;
     result->created = row->flags & CREATED;
     if (row->flags & HAS_SHORT_ID) {
-        sf_id_normalize((SfText){row->short_id, SF_ID_SHORT_LENGTH}, table->id);
+        sf_id_suffix(row->short_id, mempcpy(table->id, row->short_id, SF_ID_SHORT_LENGTH));
         result->id = (SfText){table->id, SF_ID_LENGTH};
         result->error = (SfText){0};
         return true;

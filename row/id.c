@@ -15,13 +15,14 @@ bool sf_id_is_valid(SfText text)
     return true;
 }
 
-static void add_suffix(char *id)
+void sf_id_suffix(const char *id, char *suffix)
 {
-    for (int group = 0; group < SF_ID_SHORT_LENGTH / GROUP; group++) {
+    for (int group = 0; group < SF_ID_SHORT_LENGTH / GROUP; group++, id += GROUP) {
         int capitals = 0;
+#pragma GCC unroll 5
         for (int i = 0; i < GROUP; i++)
-            capitals |= g_ascii_isupper(id[group * GROUP + i]) << i;
-        id[SF_ID_SHORT_LENGTH + group] = suffix_alphabet[capitals];
+            capitals |= ((unsigned char)(id[i] - 'A') < 26) << i;
+        suffix[group] = suffix_alphabet[capitals];
     }
 }
 
@@ -52,7 +53,7 @@ bool sf_id_normalize(SfText text, char id[SF_ID_LENGTH + 1])
         return false;
     memcpy(id, text.data, text.length);
     if (text.length == SF_ID_SHORT_LENGTH)
-        add_suffix(id);
+        sf_id_suffix(id, id + SF_ID_SHORT_LENGTH);
     else if (!restore_case(id))
         memcpy(id, text.data, text.length);
     id[SF_ID_LENGTH] = '\0';

@@ -14,3 +14,6 @@ bool sf_id_is_valid(SfText text);
  * from its suffix; one whose suffix cannot be right is copied as it is. False if `text` is not
  * valid. */
 bool sf_id_normalize(SfText text, char id[SF_ID_LENGTH + 1]);
+
+/* Writes the three characters that follow the 15 of `id` in its long form. */
+void sf_id_suffix(const char *id, char *suffix);

@@ -37,11 +37,6 @@ SfText sf_row_printer_value(SfRowPrinter *printer, size_t column, const SfValue 
     return (SfText){text->str, text->len};
 }
 
-SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value)
-{
-    return value->source.data ? value->source : sf_row_printer_value(printer, column, value);
-}
-
 void sf_row_printer_free(SfRowPrinter *printer)
 {
     if (!printer)

@@ -13,7 +13,10 @@ SfRowPrinter *sf_row_printer_new(const SfSchema *schema, GError **error);
 SfText sf_row_printer_value(SfRowPrinter *printer, size_t column, const SfValue *value);
 
 /* Empty for a null. It borrows from `value`, or lasts until the next call for the same column. */
-SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value);
+static inline SfText sf_row_printer_cell(SfRowPrinter *printer, size_t column, const SfValue *value)
+{
+    return value->source.data ? value->source : sf_row_printer_value(printer, column, value);
+}
 
 /* Accepts NULL. */
 void sf_row_printer_free(SfRowPrinter *printer);

@@ -197,6 +197,12 @@ bool sf_csv_writer_add_raw(SfCsvWriter *writer, SfText record, GError **error)
     return flush_if_due(writer, error);
 }
 
+void sf_csv_writer_start_row(SfCsvWriter *writer, SfText start)
+{
+    sf_string_append(writer->pending, start);
+    g_string_append_c(writer->pending, writer->style.delimiter);
+}
+
 bool sf_csv_writer_commit(SfCsvWriter *writer, GError **error)
 {
     return sf_csv_writer_flush(writer, error) >= 0 &&

@@ -38,6 +38,10 @@ bool sf_csv_writer_add_raw(SfCsvWriter *writer, SfText record, GError **error);
 /* Writes out what is buffered, and gives the file's size so far; -1 sets `error`. */
 int64_t sf_csv_writer_flush(SfCsvWriter *writer, GError **error);
 
+/* Starts the next row with cells that are CSV already; add gives it two or more further ones. Not
+ * for a spreadsheet-safe file. */
+void sf_csv_writer_start_row(SfCsvWriter *writer, SfText start);
+
 /* On success the file is durable under its final name. Free the writer either way. */
 bool sf_csv_writer_commit(SfCsvWriter *writer, GError **error);
 

@@ -2,13 +2,24 @@
 
 #include "results/cause.h"
 #include "row/spool.h"
+#include "step/bulk/readback.h"
+
+/* Each holds a file open, and windows can pile up. */
+#define MOST_READBACKS 8
+
+typedef struct {
+    SfWindow *window;
+    SfReadback *readback; /* NULL if all its rows are in the spool */
+} Waiting;
 
 struct SfBacklog {
     SfJournal *journal;
     SfOutputs *outputs;
     SfSpool *spool;
-    SfBatch batch; /* read, and not yet emitted */
-    GQueue windows;
+    SfBatch batch;        /* read, and not yet emitted */
+    GQueue windows;       /* of Waiting */
+    SfReadback *readback; /* of the window being filled */
+    size_t filled;        /* its rows so far */
     int64_t emitted;
     size_t position;    /* in the first window */
     GPtrArray *readers; /* of its buffers' outcomes, by slot */
@@ -38,64 +49,103 @@ bool sf_backlog_add_row(SfBacklog *backlog, const SfValue *values, const char *r
 {
     SfFault fault = {.message = rejection};
 
+    backlog->filled++;
     return sf_spool_add(backlog->spool, &(SfRow){values, rejection ? &fault : NULL}, error);
 }
 
-void sf_backlog_add_window(SfBacklog *backlog, SfWindow *window)
+bool sf_backlog_add_buffered(SfBacklog *backlog, unsigned place)
 {
-    g_queue_push_tail(&backlog->windows, window);
+    if (place != SF_READBACK_SLOT || backlog->windows.length >= MOST_READBACKS ||
+        !sf_outputs_take_records(backlog->outputs))
+        return false;
+    if (!backlog->readback)
+        backlog->readback = sf_readback_new();
+    sf_readback_mark(backlog->readback, backlog->filled++);
+    return true;
 }
 
-static bool emit_sent(SfBacklog *backlog, const SfBuffer *buffer, const SfRow *row, GError **error)
+bool sf_backlog_add_window(SfBacklog *backlog, SfWindow *window, bool sealed, GError **error)
+{
+    Waiting waiting = {window, g_steal_pointer(&backlog->readback)};
+
+    backlog->filled = 0;
+    g_queue_push_tail(&backlog->windows, g_memdup2(&waiting, sizeof waiting));
+    return !sealed || !waiting.readback || sf_readback_open(waiting.readback, window, error);
+}
+
+static void waiting_free(void *data)
+{
+    Waiting *waiting = data;
+
+    sf_window_free(waiting->window);
+    sf_readback_free(waiting->readback);
+    g_free(waiting);
+}
+
+static bool emit_sent(SfBacklog *backlog, const Waiting *waiting, const SfBuffer *buffer,
+                      SfInputRow *row, GError **error)
 {
     void **reader = &backlog->readers->pdata[buffer->slot];
 
     if (!*reader)
         *reader = sf_outcome_reader_new(backlog->journal, buffer->outcomes_job);
     const SfOutcome *outcome = sf_outcome_reader_next(*reader, error);
-    return outcome &&
-           ((outcome->retry && !buffer->done) ||
-            sf_outputs_add(backlog->outputs, row->values, backlog->emitted, outcome, error));
+    if (!outcome || (waiting->readback && buffer->slot == SF_READBACK_SLOT &&
+                     !sf_readback_next(waiting->readback, &row->record, error)))
+        return false;
+    return (outcome->retry && !buffer->done) ||
+           sf_outputs_add(backlog->outputs, row, outcome, error);
 }
 
-static bool emit_row(SfBacklog *backlog, const SfWindow *window, unsigned place, const SfRow *row,
+/* `spooled` is empty for a row that is read back. */
+static bool emit_row(SfBacklog *backlog, const Waiting *waiting, const SfRow *spooled,
                      GError **error)
 {
-    const SfBuffer *buffer = sf_window_buffer(window, place);
+    unsigned place = sf_placement_at(waiting->window->placement, backlog->position++);
+    const SfBuffer *buffer = sf_window_buffer(waiting->window, place);
+    SfInputRow row = {.number = ++backlog->emitted, .values = spooled->values};
 
-    backlog->emitted++;
     if (buffer)
-        return !buffer->outcomes_job || emit_sent(backlog, buffer, row, error);
+        return !buffer->outcomes_job || emit_sent(backlog, waiting, buffer, &row, error);
     if (place == SF_PLACE_DISCARDED) {
         sf_outputs_counts(backlog->outputs)->discarded++;
         return true;
     }
-    SfOutcome outcome = {.set = row->fault ? SF_RESULTS_FAILED : SF_RESULTS_UNPROCESSED,
-                         .error =
-                             sf_text(row->fault ? row->fault->message : backlog->unsent_error)};
-    return sf_outputs_add(backlog->outputs, row->values, backlog->emitted, &outcome, error);
+    SfOutcome outcome = {
+        .set = spooled->fault ? SF_RESULTS_FAILED : SF_RESULTS_UNPROCESSED,
+        .error = sf_text(spooled->fault ? spooled->fault->message : backlog->unsent_error)};
+    return sf_outputs_add(backlog->outputs, &row, &outcome, error);
 }
 
-static bool read_more(SfBacklog *backlog, const SfContext *context, GError **error)
+static const SfRow *next_spooled(SfBacklog *backlog, GError **error)
 {
-    return (!context || sf_context_check(context, error)) &&
-           sf_spool_take(backlog->spool, &backlog->batch, error) &&
-           (backlog->batch.count > 0 || sf_fail(error, SF_ERROR_DISK, "a working file ends early"));
+    if (backlog->batch.count == 0 && !sf_spool_take(backlog->spool, &backlog->batch, error))
+        return NULL;
+    if (backlog->batch.count == 0) {
+        sf_fail(error, SF_ERROR_DISK, "a working file ends early");
+        return NULL;
+    }
+    backlog->batch.count--;
+    return backlog->batch.rows++;
 }
 
-static bool emit_window(SfBacklog *backlog, SfWindow *window, const SfContext *context,
+static bool emit_window(SfBacklog *backlog, const Waiting *waiting, const SfContext *context,
                         GError **error)
 {
+    static const SfRow not_spooled = {0};
+    SfWindow *window = waiting->window;
+
     if (!window->placement &&
         !(window->placement = sf_journal_placement(backlog->journal, window->number, error)))
         return false;
     g_ptr_array_set_size(backlog->readers, (int)window->buffers->len);
     while (backlog->position < sf_placement_count(window->placement)) {
-        if (backlog->batch.count == 0 && !read_more(backlog, context, error))
+        if (context && !sf_context_check(context, error))
             return false;
-        backlog->batch.count--;
-        if (!emit_row(backlog, window, sf_placement_at(window->placement, backlog->position++),
-                      backlog->batch.rows++, error))
+        const SfRow *row = sf_readback_has(waiting->readback, backlog->position)
+                               ? &not_spooled
+                               : next_spooled(backlog, error);
+        if (!row || !emit_row(backlog, waiting, row, error))
             return false;
     }
     backlog->position = 0;
@@ -105,12 +155,12 @@ static bool emit_window(SfBacklog *backlog, SfWindow *window, const SfContext *c
 
 bool sf_backlog_emit(SfBacklog *backlog, int64_t last, const SfContext *context, GError **error)
 {
-    SfWindow *window;
+    const Waiting *waiting;
 
-    while ((window = g_queue_peek_head(&backlog->windows)) && window->number <= last) {
-        if (!emit_window(backlog, window, context, error))
+    while ((waiting = g_queue_peek_head(&backlog->windows)) && waiting->window->number <= last) {
+        if (!emit_window(backlog, waiting, context, error))
             return false;
-        sf_window_free(g_queue_pop_head(&backlog->windows));
+        waiting_free(g_queue_pop_head(&backlog->windows));
     }
     return true;
 }
@@ -120,7 +170,8 @@ void sf_backlog_free(SfBacklog *backlog)
     if (!backlog)
         return;
     sf_spool_free(backlog->spool);
-    g_queue_clear_full(&backlog->windows, (GDestroyNotify)sf_window_free);
+    g_queue_clear_full(&backlog->windows, waiting_free);
+    sf_readback_free(backlog->readback);
     g_ptr_array_unref(backlog->readers);
     g_free(backlog->unsent_error);
     g_free(backlog);

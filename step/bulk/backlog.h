@@ -13,8 +13,13 @@ SfBacklog *sf_backlog_new(const char *folder, const SfSchema *schema, SfJournal 
 bool sf_backlog_add_row(SfBacklog *backlog, const SfValue *values, const char *rejection,
                         GError **error);
 
-/* Takes the window of the next rows, all of which have been added. */
-void sf_backlog_add_window(SfBacklog *backlog, SfWindow *window);
+/* Instead of add_row, for a row whose record in the buffer at `place` is the row itself, and is in
+ * a file that this process writes. False if it has to be added after all. */
+bool sf_backlog_add_buffered(SfBacklog *backlog, unsigned place);
+
+/* Takes the window of the next rows, all of which have been added. One that is `sealed` must not
+ * have been sent yet. */
+bool sf_backlog_add_window(SfBacklog *backlog, SfWindow *window, bool sealed, GError **error);
 
 /* Emits the windows up to number `last`, and frees them. A row that has no final outcome is passed
  * over, and so counts as pending. After a failure it may be called again, and goes on. */

@@ -152,13 +152,18 @@ static bool settle_at_once(Bulk *self, const SfBundleRow *row, GError **error)
     if (self->purpose == BUFFERING && !sf_dry_run_add_row(&self->dry_run, row, error))
         return false;
     return !row->rejection ||
-           (sf_outputs_add(self->outputs, row->values, self->counts->rows, &failed, error) &&
+           (sf_outputs_add(self->outputs,
+                           &(SfInputRow){.number = self->counts->rows, .values = row->values},
+                           &failed, error) &&
             sf_check_max_errors(&self->settings.send, self->counts->by_set[SF_RESULTS_FAILED],
                                 error));
 }
 
-static bool add_to_load(Bulk *self, const SfBundleRow *row, GError **error)
+static bool add_to_load(Bulk *self, const SfBundleRow *row, bool verbatim, GError **error)
 {
+    /* While replay catches up, buffers that are done get no file. */
+    if (verbatim && may_send(self) && sf_backlog_add_buffered(self->load.backlog, row->place))
+        return true;
     if (!sf_backlog_add_row(self->load.backlog, row->values, row->rejection, error))
         return false;
     self->run->progress->rows_settled += row->place >= SF_PLACE_UNSENT;
@@ -190,8 +195,9 @@ static bool take_row(Bulk *self, const SfRow *input, GError **error)
         !(set_aside ? sf_planner_set_aside(self->planner, row.place, error)
                     : sf_planner_place(self->planner, &route.encoded, &row.place, error)))
         return false;
-    return self->purpose == SENDING ? add_to_load(self, &row, error)
-                                    : settle_at_once(self, &row, error);
+    return self->purpose == SENDING
+               ? add_to_load(self, &row, !set_aside && route.encoded.verbatim, error)
+               : settle_at_once(self, &row, error);
 }
 
 static bool bulk_push(SfStep *step, G_GNUC_UNUSED size_t input, const SfBatch *batch,

@@ -80,8 +80,8 @@ bool sf_load_open(SfLoad *load, const SfLoadParts *parts, GError **error)
 
 bool sf_load_add_window(SfLoad *load, SfWindow *window, GError **error)
 {
-    sf_backlog_add_window(load->backlog, window);
-    if (!load->history.finished && !sf_journal_save_window(load->history.journal, window, error))
+    if (!sf_backlog_add_window(load->backlog, window, true, error) ||
+        (!load->history.finished && !sf_journal_save_window(load->history.journal, window, error)))
         return false;
     /* Windows can pile up, so the journal keeps the placement until it is needed. */
     if (!load->history.finished)
@@ -182,7 +182,7 @@ void sf_load_stop(SfLoad *load, const GError *cause, SfWindow *unsealed, bool ve
     if (jobs && !sent && load->buffers.path)
         tidy_up(load, jobs);
     if (unsealed)
-        sf_backlog_add_window(load->backlog, unsealed);
+        sf_backlog_add_window(load->backlog, unsealed, false, NULL);
     if (!verified && jobs && sent)
         *sf_outputs_counts(outputs) = sf_counts_on_record(load->history.journal, jobs);
     if (!verified)

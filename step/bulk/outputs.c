@@ -24,7 +24,7 @@ struct SfOutputs {
     Stream streams[SF_RESULT_SETS];
     GArray *carried; /* of size_t: the input's columns, but for those that results replace */
     int kept_id;
-    bool emitting;
+    bool emitting, takes_records;
     SfRowPrinter *texts;
     SfText *cells;
     SfValue *values;
@@ -66,10 +66,13 @@ SfOutputs *sf_outputs_new(SfStep *step, const SfSchema *input, const SfSendSetti
     outputs->cells = g_new(SfText, input->count + RESULT_COLUMNS);
     outputs->values = g_new(SfValue, input->count + RESULT_COLUMNS);
     outputs->failures = sf_failures_new();
+    outputs->takes_records = outputs->carried->len == input->count && input->delimiter == ',' &&
+                             !settings->spreadsheet_safe;
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
         Stream *stream = &outputs->streams[set];
         sf_step_declare(step, sf_result_set_names[set], schema_for(outputs, input, set));
         stream->connected = host->is_connected(host->data, sf_result_set_names[set]);
+        outputs->takes_records &= !stream->connected;
         if (!stream->connected && host->folder)
             stream->path = g_strdup_printf("%s/%s.csv", host->folder, sf_result_set_names[set]);
     }
@@ -136,7 +139,7 @@ static SfText decimal_text(int64_t number, char *end)
     return (SfText){start, (size_t)(end - start)};
 }
 
-static bool write_row(SfOutputs *outputs, SfResultSet set, const SfValue *values, int64_t number,
+static bool write_row(SfOutputs *outputs, SfResultSet set, const SfInputRow *row,
                       const SfOutcome *outcome, GError **error)
 {
     SfText *cell = outputs->cells;
@@ -144,11 +147,13 @@ static bool write_row(SfOutputs *outputs, SfResultSet set, const SfValue *values
 
     if (!outputs->streams[set].writer && !open_file(outputs, set, error))
         return false;
-    for (size_t i = 0; i < outputs->carried->len; i++) {
+    if (!row->values)
+        sf_csv_writer_start_row(outputs->streams[set].writer, row->record);
+    for (size_t i = 0; row->values && i < outputs->carried->len; i++) {
         size_t column = g_array_index(outputs->carried, size_t, i);
-        *cell++ = sf_row_printer_cell(outputs->texts, column, &values[column]);
+        *cell++ = sf_row_printer_cell(outputs->texts, column, &row->values[column]);
     }
-    *cell++ = decimal_text(number, digits + sizeof digits);
+    *cell++ = decimal_text(row->number, digits + sizeof digits);
     *cell++ = outcome->job_id;
     *cell++ = outcome->id;
     *cell++ = set != SF_RESULTS_SUCCESSFUL ? outcome->error
@@ -178,8 +183,13 @@ static bool emit_row(SfOutputs *outputs, SfResultSet set, const SfValue *values,
                         error);
 }
 
-bool sf_outputs_add(SfOutputs *outputs, const SfValue *values, int64_t number,
-                    const SfOutcome *outcome, GError **error)
+bool sf_outputs_take_records(const SfOutputs *outputs)
+{
+    return outputs->takes_records;
+}
+
+bool sf_outputs_add(SfOutputs *outputs, const SfInputRow *row, const SfOutcome *outcome,
+                    GError **error)
 {
     bool joined =
         outcome->set == SF_RESULTS_UNPROCESSED && outputs->settings->reject_outputs_joined;
@@ -189,16 +199,17 @@ bool sf_outputs_add(SfOutputs *outputs, const SfValue *values, int64_t number,
 
     outputs->counts.by_set[outcome->set]++;
     if (set != SF_RESULTS_SUCCESSFUL) {
-        sf_failures_add(outputs->failures, outcome->error, number);
+        sf_failures_add(outputs->failures, outcome->error, row->number);
         sf_step_host(outputs->step)->run->incomplete |= !stream->connected;
         if (outputs->kept_id != SF_NO_COLUMN)
             shown.id = sf_row_printer_cell(outputs->texts, (size_t)outputs->kept_id,
-                                           &values[outputs->kept_id]);
+                                           &row->values[outputs->kept_id]);
     }
     if (stream->connected)
-        return !outputs->emitting || emit_row(outputs, set, values, number, &shown, error);
+        return !outputs->emitting ||
+               emit_row(outputs, set, row->values, row->number, &shown, error);
     sf_step_keep_rows(outputs->step, set, 1);
-    if (!stream->path || write_row(outputs, set, values, number, &shown, error))
+    if (!stream->path || write_row(outputs, set, row, &shown, error))
         return true;
     sf_outputs_want_files(outputs, false, false);
     return false;

@@ -25,9 +25,18 @@ void sf_outputs_stop_emitting(SfOutputs *outputs);
 
 SfCounts *sf_outputs_counts(SfOutputs *outputs);
 
-/* Input row `number` leaves on the stream of `outcome`. */
-bool sf_outputs_add(SfOutputs *outputs, const SfValue *values, int64_t number,
-                    const SfOutcome *outcome, GError **error);
+typedef struct {
+    int64_t number;
+    const SfValue *values;
+    SfText record; /* or, where sf_outputs_take_records, those values as a CSV record */
+} SfInputRow;
+
+/* Whether every stream is a file whose rows start as a buffer file's do. */
+bool sf_outputs_take_records(const SfOutputs *outputs);
+
+/* The row leaves on the stream of `outcome`. */
+bool sf_outputs_add(SfOutputs *outputs, const SfInputRow *row, const SfOutcome *outcome,
+                    GError **error);
 
 /* Makes the files appear. */
 bool sf_outputs_commit(SfOutputs *outputs, GError **error);

@@ -76,6 +76,31 @@ static void mended_rows_that_outgrow_their_window_get_more_files(G_GNUC_UNUSED v
     assert_int_equal(closed_jobs(), 7);
 }
 
+/* Clean rows are read back from their buffers; the others, and all once windows pile up, are
+ * spooled. */
+static void rows_come_back_as_they_were_from_buffer_and_spool_alike(G_GNUC_UNUSED void **state)
+{
+    static const char *const quantities[] = {"1", "2.0", "", "many", "3"};
+    g_autoptr(GString) input = g_string_new("External_Id__c,Quantity__c,Notes__c\n");
+
+    for (int row = 0; row < 150; row++)
+        g_string_append_printf(input, "k%d,%s,\"\"\"%d\"\",\r\nx\"\n", row - (row % 7 == 6),
+                               quantities[row % 5], row);
+    write_input(input->str);
+    org_set(here.org, "--lock-rows=1", "--lock-match=k1", NULL);
+    assert_status(LOAD("upsert", "Widget__c", "-i", "External_Id__c", "--max-buffer-rows", "5"), 1);
+
+    assert_accounted(150);
+    const Table *given = parse_table(input->str, ','), *rows = stream("successful");
+    assert_int_equal(rows->count, 120);
+    for (size_t i = 0; i < rows->count; i++) {
+        size_t row = g_ascii_strtoull(table_cell(rows, i, "sf__Row"), NULL, 10) - 1;
+        for (size_t column = 0; column < given->header->len; column++)
+            assert_string_equal(table_cell(rows, i, given->header->pdata[column]),
+                                table_cell(given, row, given->header->pdata[column]));
+    }
+}
+
 static void a_repeated_upload_gets_a_new_job(G_GNUC_UNUSED void **state)
 {
     org_set(here.org, "--fault=401,on=PUT,after", NULL);
@@ -112,6 +137,7 @@ int main(void)
         workplace_test(a_dry_run_that_stops_leaves_no_buffers),
         workplace_test(hundreds_of_buffers_fill_with_few_open_files),
         workplace_test(mended_rows_that_outgrow_their_window_get_more_files),
+        workplace_test(rows_come_back_as_they_were_from_buffer_and_spool_alike),
         workplace_test(a_repeated_upload_gets_a_new_job),
         cmocka_unit_test(a_journal_that_cannot_be_trusted_sends_nothing),
     };
