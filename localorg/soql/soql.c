@@ -37,13 +37,19 @@ void query_free(Query *query)
     g_free(query);
 }
 
-static void add_column(Query *query, GString *sql, const Field *field, const char *path,
-                       const char *value_sql)
+/* Takes over the column's path. */
+static void add_column(Query *query, GString *sql, QueryColumn column, const char *value_sql)
 {
-    QueryColumn column = {field, g_strdup(path)};
-
     g_array_append_val(query->columns, column);
     g_string_append_printf(sql, "%s, ", value_sql);
+}
+
+static bool has_column(const Query *query, const char *path)
+{
+    for (guint i = 0; i < query->columns->len; i++)
+        if (g_str_equal(g_array_index(query->columns, QueryColumn, i).path, path))
+            return true;
+    return false;
 }
 
 /* The record's number follows the columns. */
@@ -109,6 +115,25 @@ static bool refuse_feature(const Compiler *compiler, const char *what, GError **
                         "%s not supported by the stand-in", what);
 }
 
+/* A REST reply shows each record on the way to a parent's field, or null where there is none. */
+static bool add_parents(Compiler *compiler, const char *path, GError **error)
+{
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.')) {
+        g_autofree char *parent = g_strndup(path, dot - path);
+        g_autofree char *id_path = g_strconcat(parent, ".Id", NULL);
+        g_auto(Lexer) lexer = lexer_start(id_path);
+        g_auto(Term) id = {0};
+
+        if (has_column(compiler->query, parent))
+            continue;
+        if (!term_read(&compiler->scope, &lexer, &id, error))
+            return false;
+        add_column(compiler->query, compiler->sql,
+                   (QueryColumn){id.field, g_steal_pointer(&parent), .is_parent = true}, id.sql);
+    }
+    return true;
+}
+
 static bool read_column(Compiler *compiler, GError **error)
 {
     Lexer *lexer = &compiler->lexer;
@@ -127,11 +152,13 @@ static bool read_column(Compiler *compiler, GError **error)
                       "Selecting compound data not supported in Bulk Query");
     if ((compiler->flags & SOQL_BULK) && field_kind(term.field) == KIND_BINARY)
         return refuse_in_bulk(error, "Blob field");
-    for (guint i = 0; i < compiler->query->columns->len; i++)
-        if (g_str_equal(g_array_index(compiler->query->columns, QueryColumn, i).path, term.path))
-            return lexer_refuse(lexer, error, "INVALID_FIELD", "duplicate field selected: %s",
-                                term.path);
-    add_column(compiler->query, compiler->sql, term.field, term.path, term.sql);
+    if (has_column(compiler->query, term.path))
+        return lexer_refuse(lexer, error, "INVALID_FIELD", "duplicate field selected: %s",
+                            term.path);
+    if (!(compiler->flags & SOQL_BULK) && !add_parents(compiler, term.path, error))
+        return false;
+    add_column(compiler->query, compiler->sql,
+               (QueryColumn){term.field, .path = g_steal_pointer(&term.path)}, term.sql);
     return true;
 }
 
@@ -275,7 +302,7 @@ Query *soql_everything(Org *org, const Object *object, bool all_rows, gint64 num
         g_autofree char *value_sql = term_field_sql(&scope, field);
 
         if (!field->removed)
-            add_column(query, sql, field, field->name, value_sql);
+            add_column(query, sql, (QueryColumn){field, .path = g_strdup(field->name)}, value_sql);
     }
     write_source(org, sql, object, all_rows);
     if (number)

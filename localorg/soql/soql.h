@@ -12,6 +12,7 @@ enum {
 typedef struct {
     const Field *field;
     char *path;
+    bool is_parent; /* REST only: `path` is a relationship, and the value its record's id */
 } QueryColumn;
 
 /* A running query; free it before the store. One without columns is a COUNT(), whose single row

@@ -27,31 +27,48 @@ void rest_cursor_free(void *data)
     g_free(cursor);
 }
 
-/* A parent's field goes into an object named for the relationship. */
-static void put_value(cJSON *record, const char *path, const Field *field, const char *value)
-{
-    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
-        g_autofree char *name = g_strndup(path, dot - path);
-        cJSON *parent = cJSON_GetObjectItem(record, name);
-
-        record = parent ? parent : cJSON_AddObjectToObject(record, name);
-    }
-    cJSON_AddItemToObject(record, path, value_to_json(field, value));
-}
-
-static cJSON *record_to_json(const Call *call, const Query *query)
+static cJSON *new_record(const Call *call, const Object *object, const char *id)
 {
     cJSON *record = cJSON_CreateObject();
     cJSON *attributes = cJSON_AddObjectToObject(record, "attributes");
 
-    json_put(attributes, "type", query->object->name);
+    json_put(attributes, "type", object->name);
     json_put_format(attributes, "url", "/services/data/v%d.0/sobjects/%s/%s", call->version,
-                    query->object->name, query_record_id(query).text);
-    for (guint i = 0; i < query->columns->len; i++) {
-        const QueryColumn *column = &g_array_index(query->columns, QueryColumn, i);
+                    object->name, id);
+    return record;
+}
 
-        put_value(record, column->path, column->field, query_value(query, i));
+static cJSON *column_to_json(const Call *call, const QueryColumn *column, const char *value)
+{
+    if (!column->is_parent)
+        return value_to_json(column->field, value);
+
+    const Object *parent = value ? schema_object_of_id(call->org->schema, value) : NULL;
+    return parent ? new_record(call, parent, value) : cJSON_CreateNull();
+}
+
+/* A parent's field goes into the parent's record, if there is one. */
+static void put_column(const Call *call, cJSON *record, const QueryColumn *column,
+                       const char *value)
+{
+    const char *path = column->path;
+
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        g_autofree char *name = g_strndup(path, dot - path);
+
+        record = cJSON_GetObjectItem(record, name);
     }
+    if (cJSON_IsObject(record))
+        cJSON_AddItemToObject(record, path, column_to_json(call, column, value));
+}
+
+static cJSON *record_to_json(const Call *call, const Query *query)
+{
+    cJSON *record = new_record(call, query->object, query_record_id(query).text);
+
+    for (guint i = 0; i < query->columns->len; i++)
+        put_column(call, record, &g_array_index(query->columns, QueryColumn, i),
+                   query_value(query, i));
     return record;
 }
 

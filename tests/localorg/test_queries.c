@@ -167,10 +167,9 @@ static void rest_queries_count_and_page(void **state)
     org_set(org, "--page-rows=2", NULL);
 
     OrgReply first = org_request(
-        org, "GET", "queryAll?q=SELECT+AnnualRevenue,SystemModstamp,Owner.Alias+FROM+Account",
-        NULL);
+        org, "GET", "queryAll?q=SELECT+AnnualRevenue,SystemModstamp+FROM+Account", NULL);
     assert_contains(first.body, quoted("'AnnualRevenue':8.0E7,'SystemModstamp':'2030-01-01T08:00:"
-                                       "00.000+0000','Owner':{'Alias':'admin'}"));
+                                       "00.000+0000'"));
     assert_contains(first.headers, "Date: Tue, 01 Jan 2030 09:0");
     assert_contains(org_text(first.json, "nextRecordsUrl"), "/query/01g");
     assert_reply(org_request(org, "GET", org_text(first.json, "nextRecordsUrl"), NULL), 200,
@@ -178,6 +177,19 @@ static void rest_queries_count_and_page(void **state)
     assert_reply(org_request(org, "GET", format("sobjects/Account/%s", acme), NULL), 200,
                  quoted("'Site':'HQ'"));
     assert_reply(org_request(org, "POST", "sobjects/Account", "{}"), 400, "REQUIRED_FIELD_MISSING");
+}
+
+static void a_rest_query_shows_a_parent_as_a_record_or_as_null(void **state)
+{
+    const char *body =
+        org_request(org, "GET",
+                    "query?q=SELECT+Name,Parent.Parent.Name,Parent.Site+FROM+Account+LIMIT+2", NULL)
+            .body;
+
+    (void)state;
+    assert_contains(body, quoted("'Name':'Acme','Parent':null}"));
+    assert_contains(body, quoted("'Parent':{'attributes':{'type':'Account','url':'"));
+    assert_contains(body, quoted(format("/Account/%s'},'Parent':null,'Site':'HQ'}}", acme)));
 }
 
 static void the_recycle_bin_keeps_records_for_fifteen_days(void **state)
@@ -249,6 +261,7 @@ int main(void)
         cmocka_unit_test_setup(results_come_in_pages, seed),
         cmocka_unit_test_setup(a_running_job_can_only_be_aborted, seed),
         cmocka_unit_test_setup(rest_queries_count_and_page, seed),
+        cmocka_unit_test_setup(a_rest_query_shows_a_parent_as_a_record_or_as_null, seed),
         cmocka_unit_test_setup(the_recycle_bin_keeps_records_for_fifteen_days, seed),
         cmocka_unit_test_setup(a_formula_changes_without_a_stamp, seed),
         cmocka_unit_test_setup(the_schema_changes_under_records, seed),
