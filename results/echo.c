@@ -9,19 +9,21 @@
 #define NOWHERE SIZE_MAX
 #define EXACT_DIGITS 15
 #define DAY_LENGTH 10
+#define LABEL_SEED 1
+#define REPLACEMENT "\uFFFD"
 
 typedef struct {
     char *name;
     SfFieldType type;
     int scale;
-    bool is_parent, case_sensitive;
+    bool is_parent, is_label, case_sensitive;
     size_t position; /* in the file being read */
 } Column;
 
 struct SfEcho {
     Column *columns;
     size_t count;
-    const Column *key;
+    const Column *key, *label;
     SfLoose times;
     GString *row;
 };
@@ -41,6 +43,7 @@ static bool describe_column(SfOrg *org, const SfObjectInfo *object, Column *colu
     column->type = path.matched->type;
     column->case_sensitive = path.matched->case_sensitive;
     column->scale = (int)CLAMP(path.matched->scale, 0, SF_DECIMAL_MAX_DIGITS);
+    column->is_label = !path.lookup && path.matched->external_id && column->type == SF_FIELD_STRING;
     /* Owners and record types are shared by most rows, and are not what a save locks. */
     column->is_parent = path.written->type == SF_FIELD_REFERENCE &&
                         strcmp(path.written->name, "OwnerId") != 0 &&
@@ -65,8 +68,15 @@ SfEcho *sf_echo_new(SfOrg *org, const SfObjectInfo *object, const SfTarget *targ
             return NULL;
         if (key && g_ascii_strcasecmp(names[i], key) == 0)
             echo->key = &echo->columns[i];
+        if (!key && !echo->label && echo->columns[i].is_label)
+            echo->label = &echo->columns[i];
     }
     return g_steal_pointer(&echo);
+}
+
+bool sf_echo_has_label(const SfEcho *echo)
+{
+    return echo->label != NULL;
 }
 
 void sf_echo_read_header(SfEcho *echo, const SfCsvRecord *header)
@@ -171,17 +181,22 @@ static bool append_typed(SfEcho *echo, const Column *column, SfText cell, SfEcho
 /* A NUL may come back as it was, as U+FFFD, or not at all. */
 static void append_collapsed(GString *out, SfText cell, bool lower)
 {
+    char *at = sf_string_reserve(out, cell.length);
+
     cell = sf_text_trim(cell);
     for (size_t i = 0; i < cell.length; i++) {
-        if (cell.data[i] == '\0')
+        char c = cell.data[i];
+        if (c == '\0')
             continue;
-        if (sf_text_starts((SfText){cell.data + i, cell.length - i}, "\uFFFD"))
-            i += strlen("\uFFFD") - 1;
-        else if (!g_ascii_isspace(cell.data[i]))
-            g_string_append_c(out, lower ? g_ascii_tolower(cell.data[i]) : cell.data[i]);
+        if (c == REPLACEMENT[0] &&
+            sf_text_starts((SfText){cell.data + i, cell.length - i}, REPLACEMENT))
+            i += strlen(REPLACEMENT) - 1;
+        else if (!g_ascii_isspace(c))
+            *at++ = (char)(lower && g_ascii_isupper(c) ? c - 'A' + 'a' : c);
         else if (!g_ascii_isspace(cell.data[i - 1]))
-            g_string_append_c(out, ' ');
+            *at++ = ' ';
     }
+    sf_string_end_at(out, at);
 }
 
 /* The length keeps ("ab", "c") apart from ("a", "bc"). */
@@ -221,11 +236,24 @@ G_ALWAYS_INLINE static inline void append_cell(SfEcho *echo, const Column *colum
         append_rewritten(echo, column, cell, rule);
 }
 
+/* As loosely as any rule takes it, so that labels that the org might confuse count as shared. */
+static bool append_label(SfEcho *echo, const SfCsvRecord *record)
+{
+    SfText cell = cell_of(echo->label, record);
+
+    if (!sf_text_equal(cell, SF_CLEARING_CELL))
+        append_collapsed(echo->row, cell, true);
+    return echo->row->len > 0;
+}
+
 XXH128_hash_t sf_echo_digest(SfEcho *echo, const SfCsvRecord *record, SfEchoRule rule)
 {
     const Column *key = echo->key;
 
     echo->row->len = 0;
+    if (rule == SF_ECHO_LABEL && append_label(echo, record))
+        return XXH3_128bits_withSeed(echo->row->str, echo->row->len, LABEL_SEED);
+    rule = MAX(rule, SF_ECHO_EXACT);
     /* Two long numeric keys may share a double, so at first the other cells help to tell them
      * apart. */
     if (key && cell_of(key, record).length > 0 &&

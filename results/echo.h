@@ -7,8 +7,9 @@
 #include "api/describe.h"
 #include "buffer/target.h"
 
-/* Each takes more rows for equal than the one before. */
+/* From EXACT on, each takes more rows for equal than the one before. */
 typedef enum {
+    SF_ECHO_LABEL,   /* an inserted row's external id alone, if it has one; others may share it */
     SF_ECHO_EXACT,   /* allows for the rewriting that is on record: numbers, times, booleans, ids */
     SF_ECHO_TRIMMED, /* also for what may happen to #N/A, outer spaces and integers' spelling */
     SF_ECHO_LOOSE,   /* also to other spaces, NUL, decimal places, milliseconds and a key's case */
@@ -19,6 +20,9 @@ typedef struct SfEcho SfEcho;
 /* Takes the columns' types from `object`, and from `org` those of its relationships. A column that
  * describe does not know, or any with no `object`, is text. The caller owns the result. */
 SfEcho *sf_echo_new(SfOrg *org, const SfObjectInfo *object, const SfTarget *target, GError **error);
+
+/* Whether the rows have no key, but do send an external id of text. */
+bool sf_echo_has_label(const SfEcho *echo);
 
 /* Finds the columns by name in the header of the file whose records follow. */
 void sf_echo_read_header(SfEcho *echo, const SfCsvRecord *header);

@@ -9,8 +9,9 @@
 #define NOWHERE SIZE_MAX
 #define LOOKAHEAD 32
 
-/* One pass over the sent rows and the three files. Stricter passes come first, so that a looser
- * one cannot confuse rows that the org did keep apart. */
+/* One pass over the sent rows and the three files. An external id that no other row has
+ * settles a row at once. After that, stricter passes come first, so that a looser one cannot
+ * confuse rows that the org did keep apart. */
 typedef struct {
     SfMatch *match;
     const SfSentRows *sent;
@@ -159,6 +160,8 @@ static bool run_pass(Pass *pass, SfEchoRule rule, GError **error)
     if (!sf_sent_rows_visit(pass->sent, offer_row, pass, error))
         return false;
     sf_row_table_index(pass->match->rows);
+    if (rule == SF_ECHO_LABEL)
+        sf_row_table_withhold_twins(pass->match->rows);
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++)
         if (!match_file(pass, set, error))
             return false;
@@ -181,9 +184,10 @@ bool sf_match_results(SfMatch *match, const SfSentRows *sent, const char *folder
     *match = (SfMatch){.rows = sf_row_table_new(sent->count, folder)};
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++)
         pass.taken[set] = g_byte_array_new();
-    bool matched = run_pass(&pass, SF_ECHO_EXACT, error) &&
-                   (match->unmatched == 0 || run_pass(&pass, SF_ECHO_TRIMMED, error)) &&
-                   (match->unmatched == 0 || run_pass(&pass, SF_ECHO_LOOSE, error));
+    SfEchoRule rule = sf_echo_has_label(sent->echo) ? SF_ECHO_LABEL : SF_ECHO_EXACT;
+    bool matched = run_pass(&pass, rule, error);
+    while (matched && match->unmatched > 0 && rule != SF_ECHO_LOOSE)
+        matched = run_pass(&pass, ++rule, error);
     for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
         matched = matched && (!match->unreadable[set] || keep_unreadable(&pass, set, error));
         g_byte_array_unref(pass.taken[set]);

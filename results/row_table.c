@@ -42,6 +42,7 @@ struct SfRowTable {
     Row *rows;
     uint32_t *links; /* the next row with the same digest */
     uint32_t *slots; /* the first unclaimed row of each digest */
+    bool has_twins;
 
     const char *folder;
     int notes; /* -1 until they outgrow `pending` */
@@ -119,14 +120,25 @@ static bool is_offered(const SfRowTable *table, size_t row)
 void sf_row_table_index(SfRowTable *table)
 {
     memset(table->slots, EMPTY, table->slot_count * sizeof *table->slots);
+    table->has_twins = false;
     for (size_t row = table->count; row-- > 0;) {
         if (row >= PREFETCH_DISTANCE && is_offered(table, row - PREFETCH_DISTANCE))
             prefetch_slot(table, table->rows[row - PREFETCH_DISTANCE].digest);
         if (!is_offered(table, row))
             continue;
         uint32_t *slot = find_slot(table, table->rows[row].digest);
+        table->has_twins |= *slot != EMPTY;
         table->links[row] = *slot == EMPTY ? LAST : *slot & ROW_BITS;
         *slot = tag_of(table->rows[row].digest) | ((uint32_t)row + 1);
+    }
+}
+
+void sf_row_table_withhold_twins(SfRowTable *table)
+{
+    for (size_t i = 0; table->has_twins && i < table->slot_count; i++) {
+        uint32_t row = table->slots[i] & ROW_BITS;
+        if (row && table->links[row - 1] != LAST)
+            table->slots[i] &= ~ROW_BITS;
     }
 }
 

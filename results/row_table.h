@@ -16,6 +16,9 @@ SfRowTable *sf_row_table_new(size_t rows, const char *folder);
 void sf_row_table_offer(SfRowTable *table, size_t row, XXH128_hash_t digest);
 void sf_row_table_index(SfRowTable *table);
 
+/* After index: rows that share their digest cannot be claimed in this round. */
+void sf_row_table_withhold_twins(SfRowTable *table);
+
 /* Has the processor fetch what claiming these digests will need. */
 void sf_row_table_expect(const SfRowTable *table, const XXH128_hash_t *digests, size_t count);
 

@@ -11,7 +11,7 @@
 
 static const char description[] =
     "{\"name\": \"Thing__c\", \"label\": \"Thing\", \"fields\": ["
-    "{\"name\": \"Key__c\", \"type\": \"string\"},"
+    "{\"name\": \"Key__c\", \"type\": \"string\", \"externalId\": true},"
     "{\"name\": \"Amount\", \"type\": \"currency\", \"scale\": 2},"
     "{\"name\": \"Count\", \"type\": \"int\"}, {\"name\": \"Active\", \"type\": \"boolean\"},"
     "{\"name\": \"Born\", \"type\": \"date\"}, {\"name\": \"Seen\", \"type\": \"datetime\"},"

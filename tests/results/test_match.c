@@ -9,6 +9,7 @@ static const char describe[] =
     "{\"name\":\"Thing\",\"fields\":[{\"name\":\"Id\",\"type\":\"id\"},{\"name\":\"A\",\"type\":"
     "\"string\"},"
     "{\"name\":\"B\",\"type\":\"string\"},{\"name\":\"Amount\",\"type\":\"currency\",\"scale\":2},"
+    "{\"name\":\"Ext\",\"type\":\"string\",\"externalId\":true},"
     "{\"name\":\"At\",\"type\":\"datetime\"},{\"name\":\"On\",\"type\":\"boolean\"}]}";
 
 typedef struct {
@@ -76,6 +77,24 @@ static const Case cases[] = {
      {SUCCESS "Id,A\n2,true,,y\n1,false,001A0000006Vm9rIAC,\n"},
      .outcomes = "1 2",
      .key = "Id"},
+    {"an insert's own external id is enough, whatever became of the other cells",
+     "Ext,A\nk1,x\nk2,x\n",
+     {SUCCESS "A,Ext\n2,true,rewritten,k2\n", FAILURE "A,Ext\n,bad,rewritten,k1\n"},
+     .outcomes = "bad 2"},
+    {"inserts that share an external id are told apart by their other cells",
+     "Ext,A\nk,x\nk,y\nalone,z\nk,z\n",
+     {SUCCESS "Ext,A\n4,true,k,z\n3,true,alone,z\n2,true,k,y\n", FAILURE "Ext,A\n,twin,k,x\n"},
+     .outcomes = "twin 2 3 4"},
+    {"external ids that the org might confuse prove nothing alone",
+     "Ext,A\nk,x\n\" k\",y\nK,z\n",
+     {SUCCESS "Ext,A\n2,true,k,y\n3,true,k,rewritten\n", FAILURE "Ext,A\n,twin,k,x\n"},
+     .outcomes = "twin 2 ?",
+     .unmatched = 1},
+    {"inserts without their external id are known by their cells",
+     "Ext,A\n,x\n#N/A,y\n\" \",z\n,x\n",
+     {SUCCESS "Ext,A\n3,true,,z\n2,true,,y\n1,true,,x\n4,true,,x\n5,true,,w\n"},
+     .outcomes = "1 2 3 4",
+     .unmatched = 1},
     {"numeric keys that share a double",
      "Amount,A\n123456789012345678,x\n123456789012345679,y\n",
      {SUCCESS "Amount,A\n2,true,1.2345678901234568E17,y\n1,true,1.2345678901234568E17,x\n"},
