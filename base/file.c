@@ -9,12 +9,15 @@
 
 /* Whole, aligned blocks cost the kernel a third of what ragged pieces do. */
 #define BLOCK_BYTES ((size_t)128 * 1024)
+#define RELEASE_BYTES ((int64_t)4 << 20)
 
 struct SfFile {
     char *path;
     char *partial; /* NULL once committed, and for a device */
     int descriptor;
     GString *pending; /* less than a block */
+    bool uncached;
+    int64_t size;
 };
 
 bool sf_path_is_stream(const char *path)
@@ -82,13 +85,28 @@ bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error
     return true;
 }
 
+void sf_release_cache(int descriptor, int64_t size, size_t added)
+{
+    /* Linux starts to write what is dirty, without waiting, and frees what has been written. */
+    if (size / RELEASE_BYTES != (size - (int64_t)added) / RELEASE_BYTES)
+        (void)posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 static bool flush(SfFile *file, GError **error)
 {
     SfText bytes = {file->pending->str, file->pending->len};
     bool written = sf_write_all(file->descriptor, bytes, file->path, error);
 
     g_string_truncate(file->pending, 0);
+    file->size += (int64_t)bytes.length;
+    if (file->uncached)
+        sf_release_cache(file->descriptor, file->size, bytes.length);
     return written;
+}
+
+void sf_file_bypass_cache(SfFile *file)
+{
+    file->uncached = true;
 }
 
 bool sf_file_write(SfFile *file, SfText bytes, GError **error)

@@ -15,6 +15,9 @@ typedef struct SfFile SfFile;
  * /dev/stdout, is written directly. The caller owns the result; NULL sets `error`. */
 SfFile *sf_file_create(const char *path, GError **error);
 
+/* Calls sf_release_cache as the file grows. */
+void sf_file_bypass_cache(SfFile *file);
+
 /* A device or a pipe gets the bytes at once. After a failure, only free is allowed. */
 bool sf_file_write(SfFile *file, SfText bytes, GError **error);
 
@@ -38,6 +41,10 @@ GString *sf_file_load(const char *path, size_t largest_megabytes, GError **error
 
 /* Writes all of `bytes` to a descriptor; `name` is for the message. */
 bool sf_write_all(int descriptor, SfText bytes, const char *name, GError **error);
+
+/* Call after each write to a file that is not read again soon. It then goes to the disk as it
+ * grows, and does not fill the page cache. */
+void sf_release_cache(int descriptor, int64_t size, size_t added);
 
 /* Opens a file in `folder` that has no name, and so cannot outlive the process. -1 sets `error`. */
 int sf_scratch_open(const char *folder, GError **error);

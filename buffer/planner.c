@@ -227,6 +227,8 @@ static void start_file(SfPlanner *planner, SfBuffer *buffer)
 
     sf_buffer_folder_assign(planner->plan.folder, buffer);
     slot->writer = sf_buffer_writer_new(buffer->done ? NULL : buffer->path, buffer->target.header);
+    if (!planner->plan.journal)
+        sf_buffer_writer_bypass_cache(slot->writer);
     slot->first_row = planner->rows + 1;
 }
 

@@ -10,7 +10,7 @@
 
 struct SfBufferWriter {
     char *path, *partial;
-    bool created;
+    bool created, uncached;
     GString *pending;
     XXH3_state_t *digest;
     int64_t bytes, rows;
@@ -27,6 +27,11 @@ SfBufferWriter *sf_buffer_writer_new(const char *path, const char *header)
     writer->digest = XXH3_createState();
     XXH3_128bits_reset(writer->digest);
     return writer;
+}
+
+void sf_buffer_writer_bypass_cache(SfBufferWriter *writer)
+{
+    writer->uncached = true;
 }
 
 void sf_buffer_writer_add(SfBufferWriter *writer, SfText record)
@@ -46,6 +51,8 @@ static bool append_to_file(SfBufferWriter *writer, SfText bytes, GError **error)
         return sf_fail_errno(error, SF_ERROR_DISK, "cannot write %s", writer->path);
     writer->created = true;
     bool written = sf_write_all(descriptor, bytes, writer->path, error);
+    if (writer->uncached)
+        sf_release_cache(descriptor, writer->bytes, bytes.length);
     if (close(descriptor) != 0 && written)
         return sf_fail_errno(error, SF_ERROR_DISK, "cannot write %s", writer->path);
     return written;

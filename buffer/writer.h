@@ -9,6 +9,9 @@ typedef struct SfBufferWriter SfBufferWriter;
 /* With no `path` it only takes the digest. Nothing is borrowed; the caller owns the result. */
 SfBufferWriter *sf_buffer_writer_new(const char *path, const char *header);
 
+/* For a file that will not be sent soon; see sf_release_cache. */
+void sf_buffer_writer_bypass_cache(SfBufferWriter *writer);
+
 /* Adds to memory; flush moves that to the file. */
 void sf_buffer_writer_add(SfBufferWriter *writer, SfText record);
 

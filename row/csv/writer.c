@@ -136,6 +136,7 @@ SfCsvWriter *sf_csv_writer_new(const char *path, const SfCsvStyle *style, GError
         writer->file = sf_file_create(path, error);
         if (!writer->file)
             return NULL;
+        sf_file_bypass_cache(writer->file);
     }
     return start_file(writer, error) ? g_steal_pointer(&writer) : NULL;
 }
