@@ -157,7 +157,8 @@ const SfRefusal *sf_cell_write(SfCellWriter *writer, const SfValue *value, SfTex
     if (takes_text(writer->field_type))
         return NULL;
     *cell = sf_text_trim(*cell);
-    if (cell->length == 0 || sf_text_equal(*cell, SF_CLEARING_CELL))
+    if (cell->length == 0 || sf_text_equal(*cell, SF_CLEARING_CELL) ||
+        (writer->field_type == SF_FIELD_DATE && sf_is_iso_day(*cell)))
         return NULL;
     GString *out = writer->converted;
     sf_string_end_at(out, out->str);

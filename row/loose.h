@@ -60,3 +60,6 @@ const SfRefusal *sf_loose_instant(SfLoose *loose, SfText text, SfTime *instant);
 
 /* A time of day, as that time on 1970-01-01 in UTC. */
 const SfRefusal *sf_loose_time_of_day(SfText text, SfTime *time);
+
+/* Whether the text is a real day, just as Salesforce writes it: 2024-03-05. */
+bool sf_is_iso_day(SfText text);

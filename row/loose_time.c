@@ -224,6 +224,13 @@ static bool is_abbreviation(SfText text)
     return text.length >= 3 && text.length <= 4 && text.data[text.length - 1] == 'T';
 }
 
+bool sf_is_iso_day(SfText text)
+{
+    SfTime day;
+
+    return read_clean(text, &day) && day.is_day;
+}
+
 const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
 {
     Written written;
