@@ -36,6 +36,7 @@ bool process_measure(const char *const *arguments, char **environment, int statu
         return false;
     if (wait4(pid, &ended, 0, &usage) == pid && WIFEXITED(ended) && WEXITSTATUS(ended) == status) {
         *cost = (Cost){.cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime),
+                       .system = seconds(usage.ru_stime),
                        .wall = (double)(g_get_monotonic_time() - start) / 1e6,
                        .peak = (double)usage.ru_maxrss * 1024 / 1e6};
         return true;

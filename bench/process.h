@@ -4,8 +4,8 @@
 #include "base/error.h"
 
 typedef struct {
-    double cpu, wall; /* seconds; CPU is user and system time together */
-    double peak;      /* resident memory, in MB */
+    double cpu, system, wall; /* seconds; CPU is user and system time together */
+    double peak;              /* resident memory, in MB */
 } Cost;
 
 /* Fails, with what the program printed, unless it exits with `status`. */

@@ -33,15 +33,16 @@ static double middle(double *numbers, size_t count)
 /* Median times, and the highest peak. */
 static Cost typical(const Series *series, Work work)
 {
-    double cpu[MOST_REPEATS], wall[MOST_REPEATS], peak = 0;
+    double cpu[MOST_REPEATS], system[MOST_REPEATS], wall[MOST_REPEATS], peak = 0;
     size_t runs = series->runs[work];
 
     for (size_t i = 0; i < runs; i++) {
         cpu[i] = series->costs[work][i].cpu;
+        system[i] = series->costs[work][i].system;
         wall[i] = series->costs[work][i].wall;
         peak = MAX(peak, series->costs[work][i].peak);
     }
-    return (Cost){middle(cpu, runs), middle(wall, runs), peak};
+    return (Cost){middle(cpu, runs), middle(system, runs), middle(wall, runs), peak};
 }
 
 static const char *verdict(bool met)
@@ -53,14 +54,16 @@ static void start_table(const Series *series, const char *ratio)
 {
     printf("\n%" PRId64 " rows, %zu run%s of each:\n\n", series->rows, series->runs[WORK_INSERT],
            series->runs[WORK_INSERT] == 1 ? "" : "s");
-    printf("| Work | CPU s | Wall s | Peak MB | %s | Target |\n|---|---|---|---|---|---|\n", ratio);
+    printf("| Work | CPU s | Of which system | Wall s | Peak MB | %s | Target |\n"
+           "|---|---|---|---|---|---|---|\n",
+           ratio);
 }
 
 /* Ends with the target of a work that has one: a ratio of at most `most`, in flat memory. */
 static void print_row(Work work, Cost cost, double ratio, double most)
 {
-    printf("| %s | %.3f | %.3f | %.0f | %.2f | ", works[work].name, cost.cpu, cost.wall, cost.peak,
-           ratio);
+    printf("| %s | %.3f | %.3f | %.3f | %.0f | %.2f | ", works[work].name, cost.cpu, cost.system,
+           cost.wall, cost.peak, ratio);
     if (works[work].most > 0)
         printf("at most %.2f: %s; %.0f MB: %s ", most, verdict(ratio <= most), MOST_MEGABYTES,
                verdict(cost.peak <= MOST_MEGABYTES));

@@ -1,7 +1,7 @@
 # `make bench` measures the client against a libcsv floor and jsforce; see docs/performance.md.
 ROWS ?= 1000000
 LARGE_ROWS ?= 10000000
-REPEATS ?= 3
+REPEATS ?= 5
 PEER ?= yes
 BENCH := $(abspath $(BUILD))/bench
 BENCH_PEER := $(filter yes,$(PEER))
