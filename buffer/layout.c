@@ -216,8 +216,11 @@ static void assign_roles(Builder *builder)
     else if (key && !has_key)
         sf_faults_add(builder->faults,
                       "%s finds records by Id, and no column holds one: name it with "
-                      "id_stream_field (--id-stream-field)",
-                      sf_operation_names[operation]);
+                      "id_stream_field (--id-stream-field)%s",
+                      sf_operation_names[operation],
+                      sf_schema_find(builder->request->sources->schema, SF_ID_COLUMN, NULL) >= 0
+                          ? "; in a result file that is " SF_ID_COLUMN
+                          : "");
 }
 
 /* A constant replaces a column, as in Data Loader; any other pair for one field is a fault. */

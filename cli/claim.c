@@ -275,6 +275,17 @@ static cJSON *conclude_attempt(SfClaim *claim, SfRecord *record, const SfCommand
     return summary;
 }
 
+/* Its summary would otherwise read as if the rows had been loaded a second time. */
+static void tell_if_repeated(const SfClaim *claim)
+{
+    const SfRecord *earlier = claim->folder->earlier;
+
+    if (earlier && earlier->state == SF_STATE_FINISHED && earlier->sent && !claim->run->sent)
+        sf_log(claim->run->context, SF_LOG_INFO,
+               "the run in %s had already finished: nothing was sent (a new run needs a new --out)",
+               claim->folder->path);
+}
+
 cJSON *sf_claim_conclude(SfClaim *claim, const SfCommand *command, const GError *cause)
 {
     const SfRunFolder *folder = claim->folder;
@@ -289,6 +300,8 @@ cJSON *sf_claim_conclude(SfClaim *claim, const SfCommand *command, const GError 
             sf_record_save(folder->earlier, folder->path, NULL);
         return sf_summary_new(command, claim->run, cause);
     }
+    if (!cause)
+        tell_if_repeated(claim);
     SfRecord *record = claim->record && !claim->without_input ? claim->record : folder->earlier;
     return record ? conclude_attempt(claim, record, command, cause)
                   : sf_summary_new(command, claim->run, cause);

@@ -35,7 +35,10 @@ const SfCommand *sf_command_find(const char *name, GError **error)
         names[i] = sf_commands[i]->name;
     }
     if (error) {
-        g_autofree char *near = sf_suggest(name ? name : "", names);
+        /* The Salesforce CLI's word for insert is nearest in spelling to its opposite. */
+        g_autofree char *near = g_strcmp0(name, "import") == 0
+                                    ? g_strdup(" (did you mean \"insert\"?)")
+                                    : sf_suggest(name ? name : "", names);
         sf_fail(error, SF_ERROR_SETTINGS, "unknown command \"%s\"%s; `sfbulk --help` lists them",
                 name ? name : "", near);
     }

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/log.h"
 #include "cli/report.h"
 #include "cli/session.h"
 #include "cli/summary.h"
@@ -39,14 +40,6 @@ static void fill_standard_streams(void)
         descriptor = open("/dev/null", O_RDWR);
     while (descriptor >= 0 && descriptor <= STDERR_FILENO);
     close(descriptor);
-}
-
-static void print_log(SfLogLevel level, const char *message, G_GNUC_UNUSED void *data)
-{
-    static const char *const labels[] = {"sfbulk: error: ", "sfbulk: warning: ", "",
-                                         "debug: ", "trace: "};
-
-    sf_print_notice("%s%s\n", labels[level], message);
 }
 
 /* Salesforce's own command line reads the same variable, and has other names for two levels. */
@@ -98,8 +91,7 @@ static SfSessionResult run_command(char *const *words, SfGeneralSettings *genera
     }
     if (general->json)
         sf_terminal_reserve_stdout();
-    context.level = general->quiet ? SF_LOG_ERROR : general->log_level;
-    context.log = print_log;
+    sf_log_start(&context, general->quiet ? SF_LOG_ERROR : general->log_level);
     return sf_session_run(arguments, general, &context);
 }
 

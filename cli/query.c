@@ -5,6 +5,7 @@
 
 typedef struct {
     char *output_file;
+    int result_format;
 } Settings;
 
 static const SfOption options[] = {
@@ -13,6 +14,12 @@ static const SfOption options[] = {
      .default_text = "-",
      .value_name = "FILE",
      .help = "The CSV file to write; - is standard output"},
+    {.name = "result_format",
+     .letter = 'r',
+     .type = SF_OPTION_CHOICE,
+     .offset = offsetof(Settings, result_format),
+     .choices = (const char *const[]){"csv", NULL},
+     .help = "Accepted for the Salesforce CLI's scripts; the rows are always CSV"},
     {0},
 };
 

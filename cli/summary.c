@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "cli/log.h"
+
 #define SUMMARY_VERSION 1
 
 const char *const sf_outcome_names[] = {"successful", "failed",  "unprocessed", "discarded",
@@ -62,6 +64,7 @@ static int64_t rows_of(const cJSON *summary)
 
 cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *cause)
 {
+    static const char *const lists[] = {"jobs", "files", "failures", "matched", "warnings"};
     cJSON *summary = cJSON_CreateObject();
     const cJSON *member;
 
@@ -75,7 +78,9 @@ cJSON *sf_summary_new(const SfCommand *command, const SfRun *run, const GError *
     cJSON_AddNumberToObject(summary, "rows", (double)rows_of(run->summary));
     for (const char *const *name = sf_outcome_names; *name; name++)
         cJSON_AddNumberToObject(summary, *name, 0);
-    cJSON_AddArrayToObject(summary, "jobs");
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        cJSON_AddArrayToObject(summary, lists[i]);
+    cJSON_AddItemToObject(summary, "logged_warnings", sf_log_warnings());
     cJSON_ArrayForEach (member, run->summary) {
         cJSON *copy = cJSON_Duplicate(member, true);
         if (cJSON_GetObjectItemCaseSensitive(summary, member->string))

@@ -105,5 +105,10 @@ bool sf_query_request_settle(SfQueryRequest *request, GError **error)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "condition (--condition) and limit (--limit) go with sobject (-s); in a "
                        "query, write WHERE and LIMIT");
-    return !request->query_file || read_query_file(request->query_file, &request->query, error);
+    if (request->query_file && !read_query_file(request->query_file, &request->query, error))
+        return false;
+    /* People end a query as in SQL, and the org refuses that. */
+    if (request->query && g_str_has_suffix(request->query, ";"))
+        request->query[strlen(request->query) - 1] = '\0';
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "oauth/credentials.h"
 
 #include "http/url.h"
+#include "oauth/store.h"
 
 /* Whom a value is meant for, which decides when the environment may lend it to the options. */
 typedef enum {
@@ -222,12 +223,33 @@ static SfFlow settle(const SfConnectionSettings *settings, SfCredentials *chosen
     return check_complete(chosen, flow, withheld, error) ? flow : SF_FLOW_NONE;
 }
 
+/* Whether the options or the environment hold a secret to sign in with. */
+static bool has_secret(const SfConnectionSettings *settings)
+{
+    g_auto(SfCredentials) credentials = {0};
+
+    copy_options(&settings->credentials, &credentials);
+    unsigned withheld = borrow_from_environment(&credentials);
+    return flow_by_secret(&credentials) || credentials.client_secret || withheld;
+}
+
+const char *sf_credentials_alias(const SfConnectionSettings *settings)
+{
+    const char *alias = g_getenv("SF_TARGET_ORG");
+
+    if (sf_is_given(settings->target_org))
+        return settings->target_org;
+    /* The variable is the Salesforce CLI's too, and may name an alias that only it has. */
+    g_autofree char *stored = sf_is_given(alias) ? sf_login_find(alias, NULL) : NULL;
+    return stored && !has_secret(settings) ? alias : NULL;
+}
+
 SfFlow sf_credentials_choose(const SfConnectionSettings *settings, SfCredentials *chosen,
                              GError **error)
 {
     bool has_options = copy_options(&settings->credentials, chosen);
 
-    if (!sf_text(settings->target_org).length)
+    if (!sf_credentials_alias(settings))
         return settle(settings, chosen, true, error);
     if (!has_options)
         return SF_FLOW_STORED_LOGIN;
@@ -255,10 +277,5 @@ bool sf_credentials_choose_app(const SfConnectionSettings *settings, SfCredentia
 
 bool sf_connection_is_configured(const SfConnectionSettings *settings)
 {
-    g_auto(SfCredentials) credentials = {0};
-
-    copy_options(&settings->credentials, &credentials);
-    unsigned withheld = borrow_from_environment(&credentials);
-    return sf_text(settings->target_org).length || flow_by_secret(&credentials) ||
-           credentials.client_secret || withheld;
+    return sf_credentials_alias(settings) || has_secret(settings);
 }

@@ -19,6 +19,9 @@ typedef enum {
 SfFlow sf_credentials_choose(const SfConnectionSettings *settings, SfCredentials *chosen,
                              GError **error);
 
+/* The stored login that is asked for, or NULL. It is borrowed. */
+const char *sf_credentials_alias(const SfConnectionSettings *settings);
+
 /* Only the app (login_url, client_id and client_secret) by the same rules, for the browser flow. */
 bool sf_credentials_choose_app(const SfConnectionSettings *settings, SfCredentials *chosen,
                                GError **error);

@@ -117,7 +117,7 @@ static SfSession *open_session(const SfConnectionSettings *settings, SfHttp *htt
     if (session->flow == SF_FLOW_NONE)
         return NULL;
     if (session->flow == SF_FLOW_STORED_LOGIN) {
-        session->login_path = sf_login_find(settings->target_org, error);
+        session->login_path = sf_login_find(sf_credentials_alias(settings), error);
         if (!session->login_path)
             return NULL;
     } else if (sf_text(settings->target_org).length) {

@@ -152,6 +152,22 @@ static void a_login_is_stored_privately_and_wins_over_the_environment(G_GNUC_UNU
     assert_contains(unknown.err, "has my.org");
 }
 
+static void the_clis_target_org_variable_is_the_last_resort(G_GNUC_UNUSED void **state)
+{
+    const char *const *more = start_afresh();
+    const char *const *args = LIST("test-connection");
+
+    assert_status(log_in(more, NULL), 0);
+    assert_status(RUN(.args = args, .more_env = more, .env = LIST("SF_TARGET_ORG=my.org")), 0);
+    assert_contains(RUN(.args = args, .more_env = more, .env = LIST("SF_TARGET_ORG=other")).err,
+                    "no credentials");
+    assert_contains(RUN(.args = args, .more_env = more,
+                        .env = LIST("SF_TARGET_ORG=my.org", "SF_ACCESS_TOKEN=wrong",
+                                    format("SF_ORG_INSTANCE_URL=%s", org_url(org))))
+                        .err,
+                    "INVALID_SESSION_ID");
+}
+
 static void a_login_that_is_declined_or_to_another_org_is_not_stored(G_GNUC_UNUSED void **state)
 {
     const char *const *more = start_afresh();
@@ -276,6 +292,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_login_is_stored_privately_and_wins_over_the_environment),
+        cmocka_unit_test(the_clis_target_org_variable_is_the_last_resort),
         cmocka_unit_test(a_login_that_is_declined_or_to_another_org_is_not_stored),
         cmocka_unit_test(the_fallback_password_may_come_from_the_environment),
         cmocka_unit_test(a_newer_or_damaged_login_is_refused),

@@ -1,7 +1,7 @@
 /* What each flag of the load commands makes of a file, and what the commands print. */
 #include <signal.h>
 
-#include "tests/support/workplace.h"
+#include "tests/support/loading.h"
 
 #define CONTACTS "insert", "-s", "Contact", "-f", "in.csv", "--out", "run"
 #define LONG_NAME G_CSET_A_2_Z G_CSET_a_2_z G_CSET_A_2_Z G_CSET_a_2_z
@@ -264,9 +264,31 @@ static void the_demo_shows_three_streams(G_GNUC_UNUSED void **state)
     assert_contains(outcome.out, "$ cat run/unprocessed.csv");
 }
 
+static void skipped_lines_are_in_the_summary_of_a_quiet_run(G_GNUC_UNUSED void **state)
+{
+    write_input("Our accounts\n\nName,Phone\nAcme,1\n");
+    Outcome run = RUN(LOAD_HERE("insert", "Account", "--quiet", "--check-first"));
+    const cJSON *summary = read_summary(format("%s/run", here.folder));
+    const cJSON *logged = cJSON_GetObjectItem(summary, "logged_warnings");
+
+    assert_status(run, 0);
+    assert_string_equal(run.err, "");
+    assert_int_equal(cJSON_GetArraySize(logged), 1);
+    assert_contains(logged->child->valuestring, "skipped line 1, above the header");
+    assert_true(cJSON_IsArray(cJSON_GetObjectItem(summary, "warnings")));
+}
+
+static void deleting_from_a_result_file_points_to_its_ids(G_GNUC_UNUSED void **state)
+{
+    write_input("Name,sf__Row,sf__JobId,sf__Id,sf__Created\nAcme,1,,001000000000001,true\n");
+    assert_contains(LOAD("delete", "Account", "--quiet").err, "in a result file that is sf__Id");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        workplace_test(skipped_lines_are_in_the_summary_of_a_quiet_run),
+        workplace_test(deleting_from_a_result_file_points_to_its_ids),
         workplace_test(results_feed_update_and_delete),
         workplace_test(a_mark_a_letter_and_a_nul_come_back_intact),
         workplace_test(slipped_cells_fail_again_until_they_are_mended),

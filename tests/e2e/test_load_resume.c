@@ -136,9 +136,11 @@ static void a_mended_row_may_not_overwrite_a_later_one(G_GNUC_UNUSED void **stat
 static void a_finished_run_sends_nothing_and_keeps_edited_results(G_GNUC_UNUSED void **state)
 {
     write_input(numbered_accounts(10, 4));
-    assert_status(LOAD(ACCOUNTS), 1);
+    assert_lacks(LOAD(ACCOUNTS).err, "nothing was sent");
     write_file(here.folder, "run/failed.csv", "being edited\n");
-    assert_status(LOAD(ACCOUNTS), 1);
+    Outcome again = LOAD(ACCOUNTS);
+    assert_status(again, 1);
+    assert_contains(again.err, "had already finished: nothing was sent");
     assert_int_equal(summary_count("successful"), 8);
     assert_string_equal(read_file(here.folder, "run/failed.csv"), "being edited\n");
 

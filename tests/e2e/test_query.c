@@ -51,8 +51,9 @@ static void all_rows_has_the_deleted(G_GNUC_UNUSED void **state)
     const Bench *bench = bench_fresh();
 
     org_delete(bench->org, org_insert(bench->org, "Account", "{\"Name\":\"gone\"}"));
-    write_file(bench->folder, "q.soql", "\xEF\xBB\xBFSELECT Name\r\nFROM Account\r\n");
-    assert_string_equal(SFBULK(bench, "query", "--query-file", "q.soql").out, "Name\n");
+    write_file(bench->folder, "q.soql", "\xEF\xBB\xBFSELECT Name\r\nFROM Account;\r\n");
+    assert_string_equal(SFBULK(bench, "query", "--query-file", "q.soql", "-r", "csv").out,
+                        "Name\n");
     assert_string_equal(SFBULK(bench, "query", "--query-file", "q.soql", "--all-rows").out,
                         "Name\ngone\n");
 }
@@ -240,6 +241,7 @@ typedef struct {
 static const Refusal refusals[] = {
     {"a report", LIST("query", "-s", "Account", "--report-id", "00O000000000001"),
      "reports are another API"},
+    {"rows as JSON", LIST("query", "-q", NAMES, "--result-format", "json"), "not one of csv"},
     {"no query", LIST("query"), "exactly one of"},
     {"two queries", LIST("query", "-s", "Account", "-q", NAMES), "exactly one of"},
     {"a limit beside SOQL", LIST("query", "-q", NAMES, "--limit", "1"), "write WHERE and LIMIT"},
