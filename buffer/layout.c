@@ -183,6 +183,13 @@ static void settle_unsendable(Builder *builder, size_t index)
     }
 }
 
+static const char *hint_at_ids(const Builder *builder)
+{
+    if (sf_schema_find(builder->request->sources->schema, SF_ID_COLUMN, NULL) >= 0)
+        return "; in a result file that is " SF_ID_COLUMN;
+    return builder->external_id ? "; Bulk API takes an external id only for an upsert" : "";
+}
+
 static void assign_roles(Builder *builder)
 {
     SfLayout *layout = builder->layout;
@@ -217,10 +224,7 @@ static void assign_roles(Builder *builder)
         sf_faults_add(builder->faults,
                       "%s finds records by Id, and no column holds one: name it with "
                       "id_stream_field (--id-stream-field)%s",
-                      sf_operation_names[operation],
-                      sf_schema_find(builder->request->sources->schema, SF_ID_COLUMN, NULL) >= 0
-                          ? "; in a result file that is " SF_ID_COLUMN
-                          : "");
+                      sf_operation_names[operation], hint_at_ids(builder));
 }
 
 /* A constant replaces a column, as in Data Loader; any other pair for one field is a fault. */

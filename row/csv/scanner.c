@@ -163,8 +163,8 @@ static void refuse_size(SfCsvScanner *scanner, int64_t line, const char *what, s
 static void refuse_open_quote(SfCsvScanner *scanner, int64_t line)
 {
     refuse(scanner, line,
-           "the quote that opens here is not closed; close it, and double any quote inside a "
-           "quoted cell");
+           "the quote that opens here is not closed at the end of its cell; close it, with no "
+           "space or text after the closing quote, and double any quote inside a quoted cell");
 }
 
 static bool is_within_limits(SfCsvScanner *scanner, const SfCsvRecord *record)

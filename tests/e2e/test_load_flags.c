@@ -278,8 +278,11 @@ static void skipped_lines_are_in_the_summary_of_a_quiet_run(G_GNUC_UNUSED void *
     assert_true(cJSON_IsArray(cJSON_GetObjectItem(summary, "warnings")));
 }
 
-static void deleting_from_a_result_file_points_to_its_ids(G_GNUC_UNUSED void **state)
+static void a_file_without_ids_is_told_where_to_find_them(G_GNUC_UNUSED void **state)
 {
+    write_input("External_Id__c,Name\nK9,Acme\n");
+    assert_contains(LOAD("update", "Account", "-i", "External_Id__c").err,
+                    "takes an external id only for an upsert");
     write_input("Name,sf__Row,sf__JobId,sf__Id,sf__Created\nAcme,1,,001000000000001,true\n");
     assert_contains(LOAD("delete", "Account", "--quiet").err, "in a result file that is sf__Id");
 }
@@ -288,7 +291,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         workplace_test(skipped_lines_are_in_the_summary_of_a_quiet_run),
-        workplace_test(deleting_from_a_result_file_points_to_its_ids),
+        workplace_test(a_file_without_ids_is_told_where_to_find_them),
         workplace_test(results_feed_update_and_delete),
         workplace_test(a_mark_a_letter_and_a_nul_come_back_intact),
         workplace_test(slipped_cells_fail_again_until_they_are_mended),

@@ -38,6 +38,8 @@ static const Case cases[] = {
     {"no quoting", "\"a,b\"\n\"", .records = "1[\"a|b\"]2[\"]", .format.unquoted = true},
     {"an open quote names its line", "a\n\"b\nc\",\"d\ne\n", "1[a]",
      .refusal = "input, line 3: the quote that opens here is not closed"},
+    {"a space after a closing quote is named", "a\n\"b\" ,c\nd\n", "1[a]",
+     .refusal = "no space or text after the closing quote"},
     {"an open quote does not swallow rows", "a\n\"b\nc\n\"d\"\ne\n", "1[a]",
      .refusal = "line 2: the quote"},
     {"the column limit", "a,b\na,b,c\nd\n", "1[a|b]", "line 2: more than 2 columns",
