@@ -6,6 +6,9 @@
 #define SPAN_SECONDS (1 << 20)
 #define CACHED_SPANS 4096
 #define CHANGING_OFFSET INT32_MAX
+#define START_OF_2037 2114380800
+#define START_OF_2500 16725225600
+#define CALENDAR_CYCLE ((int64_t)146097 * SF_SECONDS_PER_DAY)
 
 typedef struct {
     uint32_t tag; /* 0 in an empty slot */
@@ -13,7 +16,8 @@ typedef struct {
 } Span;
 
 struct SfZone {
-    GTimeZone *rules; /* NULL for a fixed offset */
+    GTimeZone *rules;       /* NULL for a fixed offset */
+    GTimeZone *later_rules; /* from 2037 on, or NULL */
     int32_t fixed_offset;
     Span *spans; /* made at first use */
 };
@@ -35,6 +39,10 @@ SfZone *sf_zone_new(const char *name, GError **error)
     if (sf_scan_utc_offset(&scan, &zone->fixed_offset) && sf_scan_done(&scan))
         return g_steal_pointer(&zone);
     zone->rules = is_database_name(name) ? g_time_zone_new_identifier(name) : NULL;
+    /* Where a zone's listed transitions end, GLib 2.74 follows its rule, and takes Ireland's winter
+     * offset of 0 for a missing one. Britain's clocks are the same. */
+    if (zone->rules && (g_str_has_suffix(name, "Europe/Dublin") || g_str_has_suffix(name, "Eire")))
+        zone->later_rules = g_time_zone_new_identifier("Europe/London");
     if (zone->rules)
         return g_steal_pointer(&zone);
 
@@ -46,9 +54,27 @@ SfZone *sf_zone_new(const char *name, GError **error)
     return NULL;
 }
 
+static GTimeZone *rules_at(const SfZone *zone, int64_t seconds)
+{
+    return zone->later_rules && seconds >= START_OF_2037 ? zone->later_rules : zone->rules;
+}
+
+/* GLib follows a rule only up to the year 2999, and the calendar repeats every 400 years. */
+static int64_t within_reach(int64_t seconds)
+{
+    return seconds < START_OF_2500 ? seconds
+                                   : START_OF_2500 + (seconds - START_OF_2500) % CALENDAR_CYCLE;
+}
+
 static int interval_at(const SfZone *zone, int64_t seconds)
 {
-    return g_time_zone_find_interval(zone->rules, G_TIME_TYPE_UNIVERSAL, seconds);
+    return g_time_zone_find_interval(rules_at(zone, seconds), G_TIME_TYPE_UNIVERSAL,
+                                     within_reach(seconds));
+}
+
+static int32_t offset_at(const SfZone *zone, int64_t seconds)
+{
+    return g_time_zone_get_offset(rules_at(zone, seconds), interval_at(zone, seconds));
 }
 
 static const Span *span_at(SfZone *zone, int64_t seconds)
@@ -60,9 +86,9 @@ static const Span *span_at(SfZone *zone, int64_t seconds)
         zone->spans = g_new0(Span, CACHED_SPANS);
     Span *span = &zone->spans[(uint64_t)number % CACHED_SPANS];
     if (span->tag != tag) {
-        int first = interval_at(zone, number * SPAN_SECONDS);
-        bool steady = first == interval_at(zone, (number + 1) * SPAN_SECONDS - 1);
-        *span = (Span){tag, steady ? g_time_zone_get_offset(zone->rules, first) : CHANGING_OFFSET};
+        int64_t start = number * SPAN_SECONDS;
+        bool steady = interval_at(zone, start) == interval_at(zone, start + SPAN_SECONDS - 1);
+        *span = (Span){tag, steady ? offset_at(zone, start) : CHANGING_OFFSET};
     }
     return span;
 }
@@ -72,16 +98,15 @@ int32_t sf_zone_offset(SfZone *zone, int64_t seconds)
     if (!zone || !zone->rules)
         return zone ? zone->fixed_offset : 0;
     int32_t offset = span_at(zone, seconds)->offset;
-    return offset != CHANGING_OFFSET
-               ? offset
-               : g_time_zone_get_offset(zone->rules, interval_at(zone, seconds));
+    return offset != CHANGING_OFFSET ? offset : offset_at(zone, seconds);
 }
 
 const char *sf_zone_abbreviation(SfZone *zone, int64_t seconds)
 {
     if (!zone || !zone->rules)
         return sf_zone_offset(zone, seconds) ? "" : "UTC";
-    const char *name = g_time_zone_get_abbreviation(zone->rules, interval_at(zone, seconds));
+    const char *name =
+        g_time_zone_get_abbreviation(rules_at(zone, seconds), interval_at(zone, seconds));
     return g_ascii_isalpha(name[0]) ? name : "";
 }
 
@@ -111,6 +136,7 @@ void sf_zone_free(SfZone *zone)
     if (!zone)
         return;
     g_clear_pointer(&zone->rules, g_time_zone_unref);
+    g_clear_pointer(&zone->later_rules, g_time_zone_unref);
     g_free(zone->spans);
     g_free(zone);
 }
