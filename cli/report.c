@@ -72,9 +72,20 @@ static int by_count(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+static bool has_several_loads(const cJSON *summary)
+{
+    const cJSON *step;
+    int loads = 0;
+
+    cJSON_ArrayForEach (step, cJSON_GetObjectItem(summary, "steps"))
+        loads += cJSON_HasObjectItem(cJSON_GetObjectItem(step, "outputs"), "unprocessed");
+    return loads > 1;
+}
+
 static void add_failures(const cJSON *summary, GString *text)
 {
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
+    bool names_steps = has_several_loads(summary);
     cJSON *cause;
 
     cJSON_ArrayForEach (cause, cJSON_GetObjectItem(summary, "failures"))
@@ -85,8 +96,9 @@ static void add_failures(const cJSON *summary, GString *text)
     for (size_t i = 0; i < MIN(causes->len, MOST_CAUSES_SHOWN); i++) {
         cause = causes->pdata[i];
         int64_t count = sf_json_integer(cause, "count");
-        add_line(text, "  %" PRId64 " row%s, first at row %" PRId64 ": %s: %s", count,
-                 plural(count), sf_json_integer(cause, "first_row"), text_of(cause, "code"),
+        add_line(text, "  %" PRId64 " row%s, first at row %" PRId64 "%s%s: %s: %s", count,
+                 plural(count), sf_json_integer(cause, "first_row"), names_steps ? " of " : "",
+                 names_steps ? text_of(cause, "step") : "", text_of(cause, "code"),
                  text_of(cause, "message"));
     }
     if (causes->len > MOST_CAUSES_SHOWN)

@@ -123,6 +123,7 @@ static bool open_node(SfNode *node, GError **error)
     SfStepHost host = {
         .run = node->graph->run,
         .folder = node->folder,
+        .label = node->graph->scope->label,
         .replayed = node->replayed || node->graph->scope->replayed,
         .inputs = node->host_inputs,
         .input_count = node->inputs->len,
@@ -177,9 +178,7 @@ static void stop_nodes(SfGraph *graph, const GError *cause)
 
 static cJSON *counts_of(const SfNode *node)
 {
-    const char *label = node->graph->scope->label;
-    g_autofree char *name =
-        label ? g_strconcat(label, "/", node->spec->name, NULL) : g_strdup(node->spec->name);
+    g_autofree char *name = sf_step_full_name(node->graph->scope->label, node->spec->name);
     cJSON *counts = cJSON_CreateObject(), *outputs = cJSON_CreateObject();
     int64_t rows_out = 0;
 

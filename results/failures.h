@@ -11,9 +11,9 @@ SfFailures *sf_failures_new(void);
 /* Rows come in order. Errors with the same code and fields are one cause. */
 void sf_failures_add(SfFailures *failures, SfText error, int64_t row);
 
-/* Appends {code, message, count, first_row} for each cause, the commonest first. The message is the
- * first row's. */
-void sf_failures_report(SfFailures *failures, cJSON *list);
+/* Appends {step, code, message, count, first_row} for each cause, the commonest first. The message
+ * is the first row's. */
+void sf_failures_report(SfFailures *failures, const char *step, cJSON *list);
 
 /* Accepts NULL. */
 void sf_failures_free(SfFailures *failures);

@@ -96,6 +96,11 @@ void *sf_step_state(const SfStep *step)
     return step->state;
 }
 
+char *sf_step_full_name(const char *label, const char *name)
+{
+    return label ? g_strconcat(label, "/", name, NULL) : g_strdup(name);
+}
+
 const char *sf_step_name(const SfStep *step)
 {
     return step->name;

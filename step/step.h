@@ -60,6 +60,7 @@ typedef struct {
     /* For the step's results and journal: the run folder, or a folder in it that may not exist
      * yet. NULL when the run has none. */
     const char *folder;
+    const char *label; /* of the injected entry or group that the step is in, or NULL */
     /* A step downstream sends, so input that cannot be read twice must be kept in `folder`. */
     bool replayed;
     const SfStepInput *inputs; /* side inputs first, then the others in hop order */
@@ -95,6 +96,9 @@ bool sf_step_output_failed(const SfStep *step, size_t output);
 /* Accepts NULL. */
 void sf_step_free(SfStep *step);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfStep, sf_step_free)
+
+/* What the summary calls the step `name` under `label`, which may be NULL. The caller frees. */
+char *sf_step_full_name(const char *label, const char *name);
 
 /* For steps. */
 

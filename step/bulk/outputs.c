@@ -235,10 +235,11 @@ bool sf_outputs_commit(SfOutputs *outputs, GError **error)
 
 void sf_outputs_report(SfOutputs *outputs)
 {
-    SfRun *run = sf_step_host(outputs->step)->run;
+    const SfStepHost *host = sf_step_host(outputs->step);
+    g_autofree char *step = sf_step_full_name(host->label, sf_step_name(outputs->step));
 
-    sf_summarize_counts(run, &outputs->counts);
-    sf_failures_report(outputs->failures, sf_summary_list(run, "failures"));
+    sf_summarize_counts(host->run, &outputs->counts);
+    sf_failures_report(outputs->failures, step, sf_summary_list(host->run, "failures"));
 }
 
 void sf_outputs_free(SfOutputs *outputs)

@@ -369,6 +369,12 @@ static void an_abort_sends_no_children(G_GNUC_UNUSED void **state)
     assert_int_equal(sf_json_integer(read_summary(format("%s/out", folder)), "rows"), 6);
 }
 
+static void a_failure_names_its_entry(G_GNUC_UNUSED void **state)
+{
+    assert_contains(SFBULK(new_folder(), INJECT).out,
+                    "1 row, first at row 2 of entry-001/send: REQUIRED_FIELD_MISSING");
+}
+
 static void entries_do_not_replace_each_others_rejects(G_GNUC_UNUSED void **state)
 {
     const char *folder = new_folder();
@@ -393,6 +399,7 @@ int main(void)
         cmocka_unit_test(secrets_stay_hidden_behind_defaults_and_mappings),
         cmocka_unit_test(piped_rows_are_replayed_to_both_senders),
         cmocka_unit_test(an_abort_sends_no_children),
+        cmocka_unit_test(a_failure_names_its_entry),
         cmocka_unit_test(entries_do_not_replace_each_others_rejects),
     };
 

@@ -72,7 +72,7 @@ static void causes_are_grouped_and_bounded(G_GNUC_UNUSED void **state)
                         sf_text(row % 2 ? format("CODE_%d:x:--", row)
                                         : format("STRING_TOO_LONG:value %d:Name --", row)),
                         row);
-    sf_failures_report(failures, list);
+    sf_failures_report(failures, "send", list);
     assert_int_equal(cJSON_GetArraySize(list), 201);
     assert_string_equal(sf_json_string(list->child, "message"), "value 2");
     assert_int_equal(sf_json_integer(list->child, "count"), 500);

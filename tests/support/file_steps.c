@@ -88,8 +88,8 @@ FileOutcome run_file_steps(FileRun run)
     SfProgress progress = {0};
     SfRun shared = {&context, &progress, run.check ? SF_RUN_CHECK : SF_RUN_NORMAL, run.run_folder,
                     .resumed = run.resumed};
-    SfStepHost host = {&shared, run.run_folder, run.run_folder != NULL, .emit = take_rows,
-                       .data = &watcher};
+    SfStepHost host = {&shared, run.run_folder, .replayed = run.run_folder != NULL,
+                       .emit = take_rows, .data = &watcher};
     SfStepInput input = {.from = "read"};
 
     if (!run_steps(&run, &watcher, host, &input, &error))
