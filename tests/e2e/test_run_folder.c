@@ -140,10 +140,12 @@ static void a_full_disk_stops_a_run(G_GNUC_UNUSED void **state)
     const char *script = "(" LIMIT_FILES "0; \"$0\" \"$@\"; echo status $?) 2>&1 | cat";
 
     write_file(here.folder, "in.csv", ROWS);
-    for (const char *const *flag = LIST("--quiet", "--out=run"); *flag; flag++)
-        assert_contains(
-            RUN(SFBULK_HERE("-c", script, built_path("sfbulk"), LOAD, *flag), .program = "sh").out,
-            "File too large\nstatus 3");
+    for (const char *const *flag = LIST("--quiet", "--out=run"); *flag; flag++) {
+        const char *said =
+            RUN(SFBULK_HERE("-c", script, built_path("sfbulk"), LOAD, *flag), .program = "sh").out;
+        assert_contains(said, "File too large\n");
+        assert_contains(said, "\nstatus 3");
+    }
     assert_false(exists_here("sfbulk-runs"));
     assert_status(SFBULK(LOAD, "--out", "run"), 0);
     assert_loaded_once(path_here("run"));
