@@ -111,6 +111,29 @@ static void check_refusal(void **state)
     assert_false(exists_here("outside") || exists_here("run/outside"));
 }
 
+static void a_bundle_keeps_its_assignment_rule(G_GNUC_UNUSED void **state)
+{
+    const char *rule =
+        org_insert(here.org, "AssignmentRule", "{\"Name\":\"r\",\"SobjectType\":\"Lead\"}");
+
+    write_input("LastName,Company\na,b\n");
+    assert_status(SFBULK("insert", "-s", "Lead", "-f", "in.csv", "--assignment-rule", rule,
+                         "--buffer-only", "--bundle", "b.tar.gz"),
+                  0);
+    assert_status(SFBULK(SUBMIT), 0);
+    assert_string_equal(org_text(org_jobs(here.org)->child, "assignmentRuleId"), rule);
+}
+
+static void a_bundle_of_hard_deletes_skips_the_recycle_bin(G_GNUC_UNUSED void **state)
+{
+    write_input(format("Id\n%s\n", org_insert(here.org, "Account", "{\"Name\":\"a\"}")));
+    assert_status(SFBULK("delete", "-s", "Account", "-f", "in.csv", "--hard-delete",
+                         "--buffer-only", "--bundle", "b.tar.gz"),
+                  0);
+    assert_status(SFBULK(SUBMIT), 0);
+    assert_string_equal(org_text(org_jobs(here.org)->child, "operation"), "hardDelete");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +141,8 @@ int main(void)
         workplace_test(a_submit_resumes_and_refuses_another_bundle),
         workplace_test(an_aborted_submit_lists_what_was_not_sent),
         workplace_test(a_bundle_keeps_the_order_of_repeated_keys),
+        workplace_test(a_bundle_keeps_its_assignment_rule),
+        workplace_test(a_bundle_of_hard_deletes_skips_the_recycle_bin),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL) + RUN_CASES(cases, check_refusal);
 

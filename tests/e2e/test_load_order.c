@@ -271,6 +271,13 @@ static void a_feed_leaves_the_org_as_row_by_row_would(G_GNUC_UNUSED void **state
     check_feed(3, "2");
 }
 
+static void accented_keys_compare_without_case_too(G_GNUC_UNUSED void **state)
+{
+    write_input("External_Id__c,Name\nØst,first\nøST,last\n");
+    assert_status(LOAD("upsert", "Account", BY_KEY), 0);
+    assert_string_equal(org_column("Account", "Name"), "last");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +297,7 @@ int main(void)
         workplace_test(unsupported_operations_follow_their_rule),
         workplace_test(each_object_gets_its_own_fields_and_no_value_is_dropped),
         cmocka_unit_test(a_feed_leaves_the_org_as_row_by_row_would),
+        workplace_test(accented_keys_compare_without_case_too),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
 

@@ -287,6 +287,30 @@ static void a_full_disk_leaves_no_half_file_and_resumes(G_GNUC_UNUSED void **sta
     assert_in_range(stops, 5, 14);
 }
 
+static void a_feed_may_not_change_a_sent_rows_operation(G_GNUC_UNUSED void **state)
+{
+    write_input("op,External_Id__c,Name\ninsert,a,a\ninsert,b,b\n");
+    assert_status(LOAD("load", "Account", "--operation-field", "op", "-i", "External_Id__c",
+                       "--max-buffer-rows", "1", "--max-jobs", "1"),
+                  3);
+    write_input("op,External_Id__c,Name\nupsert,a,a\ninsert,b,b\n");
+    Outcome run = SFBULK("resume", "run");
+    assert_status(run, 2);
+    assert_contains(run.err, "row 1 was sent as insert of Account, and is now upsert of Account");
+    assert_int_equal(closed_jobs(), 1);
+}
+
+static void a_finished_run_does_not_send_a_mended_row(G_GNUC_UNUSED void **state)
+{
+    write_input("Name,Note\na,1\nb,2,surplus\n");
+    assert_status(LOAD(ACCOUNTS), 1);
+    write_input("Name,Note\na,1\nb,2\n");
+    Outcome run = LOAD(ACCOUNTS);
+    assert_status(run, 2);
+    assert_contains(run.err, "had finished without sending row 2");
+    assert_string_equal(org_column("Account", "Name"), "a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,6 +331,8 @@ int main(void)
         workplace_test(a_moved_run_shares_no_buffer_with_its_successor),
         workplace_test(a_close_that_lands_after_its_process_died_is_not_doubled),
         cmocka_unit_test(a_full_disk_leaves_no_half_file_and_resumes),
+        workplace_test(a_feed_may_not_change_a_sent_rows_operation),
+        workplace_test(a_finished_run_does_not_send_a_mended_row),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
