@@ -86,9 +86,22 @@ static void end_line(SfCsvWriter *writer)
     sf_string_append(writer->pending, sf_text(writer->style.crlf ? "\r\n" : "\n"));
 }
 
+/* Whether the kept bytes end with `mark`, which takes several bytes in some encodings. */
+static bool ends_with(SfCsvWriter *writer, int descriptor, char mark)
+{
+    char encoded[8] = {mark}, tail[sizeof encoded], *in = &mark, *out = encoded;
+    size_t left = 1, room = sizeof encoded;
+
+    if (writer->encoding)
+        g_iconv(writer->converter, &in, &left, &out, &room);
+    size_t length = writer->encoding ? (size_t)(out - encoded) : 1;
+    return pread(descriptor, tail, length, writer->size - (int64_t)length) == (gssize)length &&
+           memcmp(tail, encoded, length) == 0;
+}
+
 static bool copy_kept_bytes(SfCsvWriter *writer, int descriptor, GError **error)
 {
-    char piece[32 * 1024], last = '\n';
+    char piece[32 * 1024];
 
     while (writer->size < writer->style.kept_bytes) {
         size_t wanted = MIN(sizeof piece, (size_t)(writer->style.kept_bytes - writer->size));
@@ -97,10 +110,8 @@ static bool copy_kept_bytes(SfCsvWriter *writer, int descriptor, GError **error)
             return sf_fail_errno(error, SF_ERROR_DISK, "cannot append to %s", writer->path);
         if (!write_bytes(writer, (SfText){piece, (size_t)count}, error))
             return false;
-        last = piece[count - 1];
     }
-    /* In UTF-16LE a line end finishes with a zero. */
-    if (last != '\n' && last != '\r' && last != '\0')
+    if (!ends_with(writer, descriptor, '\n') && !ends_with(writer, descriptor, '\r'))
         end_line(writer);
     return true;
 }

@@ -106,6 +106,31 @@ static void appended_utf16_has_one_mark(G_GNUC_UNUSED void **state)
     assert_string_equal(RUN_FILE(folder, .reading = "'file':'out.csv'").table, "a[ø][ø]");
 }
 
+/* In UTF-16, a byte of these letters is that of a zero, a line feed or a carriage return. */
+static void an_appended_row_starts_its_own_line_in_any_encoding(G_GNUC_UNUSED void **state)
+{
+    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"};
+    static const char *const letters[] = {"x", "\u0100", "\u010A", "\u0A05", "\u0D05"};
+    static const char *const ends[] = {"", "\n", "\r"};
+    const char *folder = folder_with_input("a\nb\n", 0), *path = format("%s/out.csv", folder);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(letters); j++)
+            for (size_t k = 0; k < G_N_ELEMENTS(ends); k++) {
+                gsize length;
+                g_autofree char *before = g_convert(format("a\n%s%s", letters[j], ends[k]), -1,
+                                                    encodings[i], "UTF-8", NULL, &length, NULL);
+                g_autofree char *after = NULL;
+                assert_true(g_file_set_contents(path, before, (gssize)length, NULL));
+                RUN_FILE(folder, .writing = format("'file':'out.csv','append':true,'encoding':'%s'",
+                                                   encodings[i]));
+                assert_true(g_file_get_contents(path, &after, &length, NULL));
+                g_autofree char *text =
+                    g_convert(after, (gssize)length, "UTF-8", encodings[i], NULL, NULL, NULL);
+                assert_string_equal(text, format("a\n%s%sb\n", letters[j], k ? ends[k] : "\n"));
+            }
+}
+
 static void any_cells_load_again_unchanged(G_GNUC_UNUSED void **state)
 {
     static const char *const pieces[] = {"'",  "=",  "-",  "1", " ", "\t",
@@ -139,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_string_that_was_trimmed_stays_so),
         cmocka_unit_test(a_second_attempt_does_not_append_twice),
         cmocka_unit_test(appended_utf16_has_one_mark),
+        cmocka_unit_test(an_appended_row_starts_its_own_line_in_any_encoding),
         cmocka_unit_test(any_cells_load_again_unchanged),
     };
 
