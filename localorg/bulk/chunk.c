@@ -113,7 +113,7 @@ static void refuse_repeat(const Work *work, Row *row)
 static void refuse_repeated_keys(const Work *work)
 {
     g_autoptr(GHashTable) first_rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool exact = field_kind(work->key) != KIND_TEXT || (work->key->flags & FIELD_CASE_SENSITIVE);
+    bool exact = !field_is_caseless(work->key);
 
     for (Row *row = work->chunk->rows; row < work->chunk->rows + work->chunk->count; row++) {
         if (!row->key)

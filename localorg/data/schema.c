@@ -196,6 +196,16 @@ FieldKind field_kind(const Field *field)
     return type_facts[field->type].kind;
 }
 
+bool field_is_numeric(const Field *field)
+{
+    return field_kind(field) == KIND_INTEGER || field_kind(field) == KIND_DECIMAL;
+}
+
+bool field_is_caseless(const Field *field)
+{
+    return field_kind(field) == KIND_TEXT && !(field->flags & FIELD_CASE_SENSITIVE);
+}
+
 bool field_is_filterable(const Field *field)
 {
     return field_kind(field) < KIND_BINARY && !(field->type == TYPE_TEXTAREA && field->size > 255);

@@ -138,6 +138,8 @@ const Field *object_relationship(const Object *object, const char *name);
 
 bool object_is_event(const Object *object);
 FieldKind field_kind(const Field *field);
+bool field_is_numeric(const Field *field);
+bool field_is_caseless(const Field *field);
 bool field_is_filterable(const Field *field);
 bool field_is_polymorphic(const Field *field);
 

@@ -283,8 +283,7 @@ static sqlite3_stmt *finder_of(Store *store, const Object *object, const Field *
 {
     Table *table = table_of(store, object);
     sqlite3_stmt *finder = g_hash_table_lookup(table->finders, field);
-    bool exact = field_kind(field) != KIND_TEXT || (field->flags & FIELD_CASE_SENSITIVE);
-    const char *collation = exact ? "BINARY" : "caseless";
+    const char *collation = field_is_caseless(field) ? "caseless" : "BINARY";
 
     if (finder)
         return finder;

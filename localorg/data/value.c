@@ -200,7 +200,7 @@ cJSON *value_to_json(const Field *field, const char *stored)
         return cJSON_CreateNull();
     if (kind == KIND_BOOLEAN)
         return cJSON_CreateBool(g_str_equal(stored, "true"));
-    if ((kind == KIND_INTEGER || kind == KIND_DECIMAL) && number_parse(stored, &number))
+    if (field_is_numeric(field) && number_parse(stored, &number))
         return cJSON_CreateRaw(stored);
     if (kind == KIND_DATETIME && moment_parse(stored, &ms, NULL))
         return cJSON_CreateString(moment_format(ms, "+0000").text);

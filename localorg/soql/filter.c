@@ -22,7 +22,7 @@ static char *unescape(const char *text, bool pattern)
     GString *plain = g_string_new(NULL);
 
     for (const char *at = text; *at; at++) {
-        bool escaped = *at == '\\';
+        bool escaped = *at == '\\' && at[1];
         at += escaped;
 
         const char *letter = escaped ? strchr(letters, g_ascii_tolower(*at)) : NULL;
@@ -76,14 +76,11 @@ static bool write_stored_form(Filter *filter, const Field *field, GError **error
 
 static bool write_value(Filter *filter, const Field *field, GError **error)
 {
-    FieldKind kind = field_kind(field);
-
     if (filter->lexer->kind == TOKEN_END)
         return lexer_unexpected(filter->lexer, error);
     if (lexer_sees(filter->lexer, "NULL"))
         g_string_append(filter->sql, "NULL");
-    else if (!(kind == KIND_INTEGER || kind == KIND_DECIMAL ? write_number : write_stored_form)(
-                 filter, field, error))
+    else if (!(field_is_numeric(field) ? write_number : write_stored_form)(filter, field, error))
         return false;
     lexer_next(filter->lexer);
     return true;

@@ -20,16 +20,11 @@ void term_append_text(GString *sql, const char *text)
     sqlite3_free(quoted);
 }
 
-static bool is_numeric(const Field *field)
-{
-    return field_kind(field) == KIND_INTEGER || field_kind(field) == KIND_DECIMAL;
-}
-
 char *term_comparable_sql(const Term *term)
 {
-    if (is_numeric(term->field))
+    if (field_is_numeric(term->field))
         return g_strdup_printf("CAST(%s AS NUMERIC)", term->sql);
-    if (field_kind(term->field) == KIND_TEXT && !(term->field->flags & FIELD_CASE_SENSITIVE))
+    if (field_is_caseless(term->field))
         return g_strdup_printf("%s COLLATE caseless", term->sql);
     return g_strdup(term->sql);
 }
@@ -52,7 +47,7 @@ static bool write_operand(const Scope *scope, Lexer *lexer, GString *sql, int br
     }
     if (!term_read(scope, lexer, &term, NULL))
         return false;
-    g_string_append_printf(sql, is_numeric(term.field) ? "%s" : "coalesce(%s, '')", term.sql);
+    g_string_append_printf(sql, field_is_numeric(term.field) ? "%s" : "coalesce(%s, '')", term.sql);
     return true;
 }
 

@@ -106,6 +106,7 @@ static const Case cases[] = {
     {"a filter on long text", NAMES "WHERE Description = 'x'", .refusal = "can not be filtered"},
     {"AND beside OR", NAMES "WHERE Name = 'a' AND Name = 'b' OR Name = 'c'",
      .refusal = "unexpected token: 'OR'"},
+    {"a lone backslash", NAMES "WHERE Name = \\", .refusal = "should be enclosed in quotes"},
     {"an unclosed string", NAMES "WHERE Name = 'a", .refusal = "enclosed in quotes"},
     {"endless brackets", NAMES "WHERE ((((((((((((((((((((((((((((((",
      .refusal = "QUERY_TOO_COMPLICATED"},
