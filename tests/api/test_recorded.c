@@ -4,11 +4,6 @@
 #include "api/refusal.h"
 #include "tests/support/program.h"
 
-static const char *recorded(const char *name)
-{
-    return read_file(shared_path("recorded"), name);
-}
-
 typedef struct {
     const char *name;
     size_t field_count;

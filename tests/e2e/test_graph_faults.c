@@ -73,7 +73,7 @@ static void a_late_fault_between_steps_stops_and_can_be_mended(G_GNUC_UNUSED voi
                "'hops':[{'from':'read','to':'pass'},{'from':'pass','to':'send'}]}");
     Outcome stopped = run_in(folder);
     assert_in_range(stopped.status, 2, 3);
-    assert_contains(stopped.err, requoted("step 'read': row 301: NumberOfEmployees: 'many'"));
+    assert_contains(stopped.err, quoted("step 'read': row 301: NumberOfEmployees: 'many'"));
     write_file(folder, "in.csv", format("%slast,9\n", rows->str));
     assert_status(run_in(folder), 0);
     assert_int_equal(org_record_count(org, "Account"), 301);

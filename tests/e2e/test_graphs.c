@@ -224,7 +224,7 @@ static void check_quiet_case(void **state)
         write_json(folder, "metadata.json", c->metadata);
     Outcome outcome = program_wait(program_start(in_folder(folder, c->args)));
     assert_status(outcome, c->status);
-    assert_contains(c->status ? outcome.err : outcome.out, requoted(c->printed));
+    assert_contains(c->status ? outcome.err : outcome.out, quoted(c->printed));
     assert_int_equal(cJSON_GetArraySize(org_jobs(org)), 0);
     assert_false(g_file_test(format("%s/emitted", folder), G_FILE_TEST_EXISTS));
 }

@@ -1,6 +1,5 @@
 /* What describe lets a load refuse before it makes a job. */
 #include "tests/support/loading.h"
-#include "tests/support/org_bulk.h"
 
 typedef struct {
     const char *name, *file;

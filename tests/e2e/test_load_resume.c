@@ -266,7 +266,7 @@ static void a_full_disk_leaves_no_half_file_and_resumes(G_GNUC_UNUSED void **sta
 {
     int stops = 0;
 
-    for (int blocks = 8; blocks <= 2048; blocks += blocks / 2) {
+    for (int blocks = 8; blocks <= 2400; blocks += blocks / 2) {
         workplace_enter(NULL);
         write_input(numbered_accounts(1500, 9));
         const char *command =
@@ -284,7 +284,7 @@ static void a_full_disk_leaves_no_half_file_and_resumes(G_GNUC_UNUSED void **sta
         assert_accounts_loaded(1500, 9);
         stops++;
     }
-    assert_in_range(stops, 5, 14);
+    assert_in_range(stops, 5, 14); /* so the last of the 15 limits lets the load finish */
 }
 
 static void a_feed_may_not_change_a_sent_rows_operation(G_GNUC_UNUSED void **state)

@@ -215,7 +215,7 @@ static void a_graph_built_in_code_is_literal_and_adds_no_context(G_GNUC_UNUSED v
     SfRun run = {.context = &(SfContext){0}};
 
     sf_transformation_add_step(graph, "a", &probe,
-                               cJSON_Parse(requoted("{'target_org':'${UNSET}','fails':true}")));
+                               cJSON_Parse(quoted("{'target_org':'${UNSET}','fails':true}")));
     assert_false(sf_transformation_run(graph, &run, &error));
     assert_string_equal(error->message, "cut off");
 }
@@ -225,11 +225,10 @@ static void the_summary_counts_each_step(G_GNUC_UNUSED void **state)
     GraphOutcome outcome = RUN_GRAPH(.steps = RETYPE OUT, .hops = ERROR_HOP(""));
     const cJSON *cast = cJSON_GetArrayItem(cJSON_GetObjectItem(outcome.summary, "steps"), 1);
 
-    assert_true(
-        cJSON_Compare(cast,
-                      parse_json(requoted("{'name':'cast','type':'select_values','rows_in':4,"
-                                          "'rows_out':2,'errors':2,'outputs':{'main':2}}")),
-                      true));
+    assert_true(cJSON_Compare(cast,
+                              parse_json(quoted("{'name':'cast','type':'select_values','rows_in':4,"
+                                                "'rows_out':2,'errors':2,'outputs':{'main':2}}")),
+                              true));
 }
 
 static void a_folder_refuses_senders_that_would_miss_their_journals(G_GNUC_UNUSED void **state)

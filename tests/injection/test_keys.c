@@ -85,7 +85,7 @@ static void check_from_metadata(const SfStepType *type, const GArray *path)
         bool is_list = option->type == SF_OPTION_LIST || option->type == SF_OPTION_STRINGS;
         json = is_list ? format("{'%s':[%s]}", key, json) : format("{'%s':%s}", key, json);
     }
-    sf_inject_entry(template, parse_json(requoted(format("{'step':%s}", json))), &error);
+    sf_inject_entry(template, parse_json(quoted(format("{'step':%s}", json))), &error);
     assert_no_error(error);
     assert_arrives(template, path);
 }

@@ -2,11 +2,6 @@
 #include "tests/support/org_bulk.h"
 #include "tests/support/program.h"
 
-static const char *recorded(const char *name)
-{
-    return read_file(shared_path("recorded"), name);
-}
-
 /* The same members, in the same order and of the same types. */
 static void assert_shaped_like(const cJSON *reply, const char *name)
 {

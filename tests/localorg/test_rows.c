@@ -14,6 +14,7 @@ typedef struct {
     const char *flag;
     const char *successful, *failed, *error_message; /* a part of each; NULL if there is none */
     const char *stored;                              /* a part of the object's records */
+    int records;                                     /* how many it has then; 0 is not checked */
 } Case;
 
 static const Case values[] = {
@@ -109,8 +110,8 @@ static const Case formats[] = {
     {"only the first unknown field is named", "Account insert", "Name,X,Y\nA,1,2\n",
      .error_message = "InvalidBatch : Field name not found : X"},
     {"a binary field", "Attachment insert", "Body\nQQ==\n", .error_message = "Binary field Body"},
-    {"a header alone", "Account insert", "Name\n", .stored = "Acme"},
-    {"nothing at all", "Account insert", "", .stored = "Acme"},
+    {"a header alone", "Account insert", "Name\n", .stored = "Acme", .records = 1},
+    {"nothing at all", "Account insert", "", .stored = "Acme", .records = 1},
 };
 
 static const Case operations[] = {
@@ -225,6 +226,8 @@ static void check_case(void **state)
     if (c->stored)
         assert_contains(org_request(org, "GET", format("/localorg/records/%s", object), NULL).body,
                         quoted(c->stored));
+    if (c->records)
+        assert_int_equal(org_record_count(org, object), c->records);
 }
 
 int main(void)

@@ -72,7 +72,7 @@ static Outcome run_filter(const char *conditions, const char *logic)
         "{'from':'it','output':'false','to':'no'}]}",
         grid, conditions, logic ? format("'%s'", logic) : "null");
 
-    return RUN(.args = LIST("run", write_file(folder, "t.json", g_strdelimit(document, "'", '"'))),
+    return RUN(.args = LIST("run", write_file(folder, "t.json", quoted(document))),
                .folder = folder);
 }
 

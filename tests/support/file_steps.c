@@ -46,8 +46,7 @@ static bool take_rows(void *data, G_GNUC_UNUSED size_t output, const SfBatch *ba
 static bool open_step(SfStep *step, const char *options, const char *folder, const SfStepHost *host,
                       GError **error)
 {
-    g_autofree char *text = g_strdelimit(g_strdup_printf("{%s}", options), "'", '"');
-    g_autoptr(cJSON) json = cJSON_Parse(text);
+    g_autoptr(cJSON) json = cJSON_Parse(quoted(format("{%s}", options)));
 
     assert_non_null(json);
     return sf_options_apply(sf_step_type(step)->options, sf_step_state(step), json, folder,

@@ -3,16 +3,9 @@
 #include "base/file.h"
 #include "injection/registry.h"
 
-const char *requoted(const char *text)
-{
-    g_autofree char *copy = g_strdelimit(g_strdup(text), "'", '"');
-
-    return format("%s", copy);
-}
-
 const char *write_json(const char *folder, const char *name, const char *text)
 {
-    return write_file(folder, name, requoted(text));
+    return write_file(folder, name, quoted(text));
 }
 
 static const char *chain(const char *steps)
@@ -20,7 +13,7 @@ static const char *chain(const char *steps)
     g_autoptr(GString) hops = g_string_new(NULL);
     const cJSON *step;
 
-    cJSON_ArrayForEach (step, (parse_json(requoted(format("[%s]", steps)))))
+    cJSON_ArrayForEach (step, (parse_json(quoted(format("[%s]", steps)))))
         if (step->next)
             g_string_append_printf(hops, "%s{'from':'%s','to':'%s'}", hops->len ? "," : "",
                                    sf_json_string(step, "name"),
@@ -62,7 +55,7 @@ GraphOutcome run_graph(GraphLaunch launch)
                  .progress = &progress,
                  .mode = launch.mode,
                  .folder = launch.mode == SF_RUN_CHECK ? NULL : format("%s/run", folder),
-                 .connection = launch.connection ? parse_json(requoted(launch.connection)) : NULL,
+                 .connection = launch.connection ? parse_json(quoted(launch.connection)) : NULL,
                  .summary = summary};
 
     assert_true(!run.folder || sf_folder_make(run.folder, NULL));
@@ -76,10 +69,10 @@ GraphOutcome run_graph(GraphLaunch launch)
 void assert_graph(GraphOutcome outcome, const char *csv, const char *refusal)
 {
     if (refusal) {
-        assert_contains(outcome.error, requoted(refusal));
+        assert_contains(outcome.error, quoted(refusal));
         assert_false(g_file_test(format("%s/out.csv", outcome.folder), G_FILE_TEST_EXISTS));
     } else {
         assert_string_equal(outcome.error, "");
-        assert_string_equal(read_file(outcome.folder, "out.csv"), requoted(csv));
+        assert_string_equal(read_file(outcome.folder, "out.csv"), quoted(csv));
     }
 }

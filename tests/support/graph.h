@@ -5,10 +5,7 @@
 #include "graph/runner.h"
 #include "tests/support/program.h"
 
-/* `text` with " for each '. */
-const char *requoted(const char *text);
-
-/* Writes requoted `text` to `folder`/`name`, and returns the path. */
+/* Writes quoted `text` to `folder`/`name`, and returns the path. */
 const char *write_json(const char *folder, const char *name, const char *text);
 
 typedef struct {

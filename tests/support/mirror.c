@@ -2,7 +2,7 @@
 
 #include "row/decimal.h"
 
-sqlite3 *mirror_open(const Bench *bench)
+static sqlite3 *mirror_open(const Bench *bench)
 {
     sqlite3 *database = sf_sqlite_open(format("%s/" MIRROR_FILE, bench->folder), NULL);
 

@@ -7,9 +7,6 @@
 #define MIRROR_FILE "m.db"
 #define SYNC(bench, ...) SFBULK(bench, "sync", "--into", MIRROR_FILE, "--json", __VA_ARGS__)
 
-/* The caller owns the connection. */
-sqlite3 *mirror_open(const Bench *bench);
-
 /* Runs `sql`, and gives its cells between commas and its rows between semicolons; borrowed. */
 const char *mirror_sql(const Bench *bench, const char *sql);
 

@@ -1,12 +1,5 @@
 #include "tests/support/org_bulk.h"
 
-const char *quoted(const char *text)
-{
-    g_autofree char *copy = g_strdup(text);
-
-    return format("%s", g_strdelimit(copy, "'", '"'));
-}
-
 const char *bulk_open(Org *org, const char *job, const char *csv)
 {
     g_auto(GStrv) words = g_strsplit(job, " ", 3);

@@ -7,9 +7,6 @@
 #define CLOSE_JOB "{\"state\":\"UploadComplete\"}"
 #define ABORT_JOB "{\"state\":\"Aborted\"}"
 
-/* Turns single quotes into double ones, so that JSON and CSV can be written without escapes. */
-const char *quoted(const char *text);
-
 /* `job` is "Object operation [key]". These give the job's path, such as "jobs/ingest/750...". */
 const char *bulk_open(Org *org, const char *job, const char *csv);
 const char *bulk_load(Org *org, const char *job, const char *csv);

@@ -73,7 +73,7 @@ static int open_input(Program *program, const Launch *launch)
     int ends[2];
 
     if (!launch->input)
-        return open(launch->input_file ? launch->input_file : "/dev/null", O_RDONLY | O_CLOEXEC);
+        return open("/dev/null", O_RDONLY | O_CLOEXEC);
     assert_true(g_unix_open_pipe(ends, FD_CLOEXEC, NULL));
     program->input = format("%s", launch->input);
     program->input_pipe = ends[1];

@@ -18,10 +18,9 @@ typedef struct {
     /* NAME=VALUE entries, added to an environment that has only PATH, an empty HOME and the
      * sanitizers' settings. `more_env` comes last, and wins; a bare NAME removes that variable. */
     const char *const *env, *const *more_env;
-    const char *folder;     /* the working folder; by default a new empty one */
-    const char *input;      /* standard input, through a pipe that closes after it */
-    const char *input_file; /* or this file; with neither, /dev/null */
-    bool hold_input;        /* the pipe stays open until program_wait */
+    const char *folder; /* the working folder; by default a new empty one */
+    const char *input;  /* standard input, through a pipe that closes after it; or /dev/null */
+    bool hold_input;    /* the pipe stays open until program_wait */
 } Launch;
 
 typedef struct {

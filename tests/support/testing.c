@@ -30,6 +30,11 @@ const char *format(const char *pattern, ...)
     return keep(string);
 }
 
+const char *quoted(const char *text)
+{
+    return keep(g_strdelimit(g_strdup(text), "'", '"'));
+}
+
 int run_cases(const char *group, const void *cases, size_t count, size_t size,
               const char *const *first_name, CMUnitTestFunction check)
 {
@@ -97,6 +102,11 @@ const char *shared_path(const char *name)
     if (!root)
         skip();
     return format("%s/%s", root, name);
+}
+
+const char *recorded(const char *name)
+{
+    return read_file(shared_path("recorded"), name);
 }
 
 const char *built_path(const char *name)

@@ -36,8 +36,14 @@ const char *read_file(const char *folder, const char *name);
 /* A path under $SFBULK_SHARED_DATA, borrowed. Skips the test if the variable is unset. */
 const char *shared_path(const char *name);
 
+/* The content of a reply recorded from a real org, borrowed. Skips likewise. */
+const char *recorded(const char *name);
+
 /* A path under the build folder, such as that of "sfbulk"; borrowed. */
 const char *built_path(const char *name);
 
 /* Like printf, into a string that lasts until the program ends. */
 const char *format(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same for `text` with " for each ', so that JSON and CSV can be written without escapes. */
+const char *quoted(const char *text);

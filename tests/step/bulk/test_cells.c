@@ -143,11 +143,10 @@ static SfOrg *org;
 
 static void apply(const SfOption *table, void *settings, const char *members)
 {
-    g_autofree char *json = g_strdelimit(g_strconcat("{", members, "}", NULL), "'", '"');
     g_autoptr(GError) error = NULL;
 
     sf_options_init(table, settings);
-    sf_options_apply(table, settings, parse_json(json), NULL, &error);
+    sf_options_apply(table, settings, parse_json(quoted(format("{%s}", members))), NULL, &error);
     assert_no_error(error);
 }
 
