@@ -26,7 +26,6 @@ typedef struct {
     char *name, *label;
     SfFieldType type;
     char *type_name;                          /* as the org spells it, such as "currency" */
-    char *soap_type;                          /* or NULL */
     int64_t length, precision, scale, digits; /* 0 where they do not apply */
     bool nillable, createable, updateable, defaulted_on_create;
     bool calculated, auto_number;
@@ -35,14 +34,12 @@ typedef struct {
     char *relationship_name; /* or NULL */
     bool polymorphic;
     bool restricted_picklist;
-    char **picklist_values;    /* the active ones */
-    char *compound_field_name; /* or NULL */
+    char **picklist_values; /* the active ones */
 } SfFieldInfo;
 
 typedef struct {
     char *name, *label;
-    char *key_prefix; /* or NULL */
-    bool queryable, createable, updateable, deletable, replicateable;
+    bool queryable, createable, updateable, deletable;
     SfFieldInfo *fields; /* none in an entry of sf_describe_objects */
     size_t field_count;
     GHashTable *by_name; /* private */

@@ -43,7 +43,7 @@ static bool check_org(const SfOrg *org, const char *expected, GError **error)
 
 static bool check_user(const SfOrg *org, const char *expected, GError **error)
 {
-    if (!sf_text(expected).length || g_ascii_strcasecmp(expected, sf_org_user(org)) == 0)
+    if (!sf_is_given(expected) || g_ascii_strcasecmp(expected, sf_org_user(org)) == 0)
         return true;
     return sf_fail(error, SF_ERROR_SETTINGS,
                    "the work is meant for the user %s (expect_user), but the credentials are those "
@@ -72,7 +72,7 @@ bool sf_org_identify(SfOrg *org, const SfConnectionSettings *settings, GError **
     link->id = id_in_url(token->identity_url, "/00D");
     if (!link->id)
         link->id = id_in_token(token->access_token);
-    bool needed = !link->id || (!user && sf_text(settings->expect_user).length);
+    bool needed = !link->id || (!user && sf_is_given(settings->expect_user));
     if ((needed || !user) && !ask_who(org, token->identity_url, needed, &info, error))
         return false;
 

@@ -57,6 +57,6 @@ bool sf_job_info_parse(const cJSON *json, SfJobInfo *info, GError **error)
     info->state = state_named(state);
     info->processed = sf_json_integer(json, "numberRecordsProcessed");
     info->failed = sf_json_integer(json, "numberRecordsFailed");
-    info->error_message = sf_text(message).length ? g_strdup(message) : NULL;
+    info->error_message = sf_is_given(message) ? g_strdup(message) : NULL;
     return true;
 }

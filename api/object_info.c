@@ -97,7 +97,6 @@ static SfFieldInfo read_field(const cJSON *json)
         .label = text_or(json, "label", sf_json_string(json, "name")),
         .type = type_named(type_name),
         .type_name = type_name,
-        .soap_type = text_or(json, "soapType", NULL),
         .length = sf_json_integer(json, "length"),
         .precision = sf_json_integer(json, "precision"),
         .scale = sf_json_integer(json, "scale"),
@@ -117,7 +116,6 @@ static SfFieldInfo read_field(const cJSON *json)
         .polymorphic = sf_json_bool(json, "polymorphicForeignKey"),
         .restricted_picklist = sf_json_bool(json, "restrictedPicklist"),
         .picklist_values = strings_of(json, "picklistValues"),
-        .compound_field_name = text_or(json, "compoundFieldName", NULL),
     };
 }
 
@@ -126,11 +124,9 @@ static void field_clear(SfFieldInfo *field)
     g_free(field->name);
     g_free(field->label);
     g_free(field->type_name);
-    g_free(field->soap_type);
     g_strfreev(field->reference_to);
     g_free(field->relationship_name);
     g_strfreev(field->picklist_values);
-    g_free(field->compound_field_name);
 }
 
 static bool check_name(const char *name, const char *kind, GError **error)
@@ -163,12 +159,10 @@ SfObjectInfo *sf_object_info_parse(const cJSON *json, GError **error)
     *object = (SfObjectInfo){
         .name = text_or(json, "name", NULL),
         .label = text_or(json, "label", sf_json_string(json, "name")),
-        .key_prefix = text_or(json, "keyPrefix", NULL),
         .queryable = allows(json, "queryable"),
         .createable = allows(json, "createable"),
         .updateable = allows(json, "updateable"),
         .deletable = allows(json, "deletable"),
-        .replicateable = allows(json, "replicateable"),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     if (!check_name(object->name, "object", error) ||
@@ -187,7 +181,6 @@ void sf_object_info_free(SfObjectInfo *object)
     g_hash_table_unref(object->by_name);
     g_free(object->name);
     g_free(object->label);
-    g_free(object->key_prefix);
     g_free(object);
 }
 

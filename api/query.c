@@ -45,7 +45,7 @@ static bool read_page_headers(const SfReply *reply, SfQueryPage *page, GError **
 {
     const char *locator = sf_reply_header(reply, "Sforce-Locator");
     const char *rows = sf_reply_header(reply, "Sforce-NumberOfRecords");
-    bool located = locator && *locator;
+    bool located = sf_is_given(locator);
     gint64 count;
 
     if (!located || !rows || !g_ascii_string_to_signed(rows, 10, 0, G_MAXINT64, &count, NULL))

@@ -88,3 +88,15 @@ bool sf_json_bool(const cJSON *object, const char *key)
 {
     return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
+
+cJSON *sf_json_list(cJSON *object, const char *key)
+{
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(object, key);
+
+    return list ? list : cJSON_AddArrayToObject(object, key);
+}
+
+cJSON *sf_json_strings(const char *const *texts)
+{
+    return cJSON_CreateStringArray(texts, (int)g_strv_length((char **)texts));
+}

@@ -24,3 +24,9 @@ bool sf_json_save(const char *path, const cJSON *json, GError **error);
 const char *sf_json_string(const cJSON *object, const char *key);
 int64_t sf_json_integer(const cJSON *object, const char *key);
 bool sf_json_bool(const cJSON *object, const char *key);
+
+/* The list `key` of `object`, added if need be; borrowed. */
+cJSON *sf_json_list(cJSON *object, const char *key);
+
+/* A list of the NULL-terminated `texts`, which the caller owns. */
+cJSON *sf_json_strings(const char *const *texts);

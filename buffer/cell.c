@@ -20,13 +20,9 @@ static const SfRefusal not_an_id = {
 
 static bool read_date_order(const char *name, SfDateOrder *order, GError **error)
 {
-    *order = SF_DATE_ORDER_UNSET;
-    if (!name || !*name)
-        return true;
-    for (*order = SF_DATE_ORDER_DMY; sf_date_order_names[*order]; ++*order)
-        if (g_ascii_strcasecmp(name, sf_date_order_names[*order]) == 0)
-            return true;
-    return sf_fail(error, SF_ERROR_SETTINGS, "date_order: \"%s\" is neither dmy nor mdy", name);
+    *order = sf_date_order_find(name);
+    return *order != SF_DATE_ORDER_UNSET || !sf_is_given(name) ||
+           sf_fail(error, SF_ERROR_SETTINGS, "date_order: \"%s\" is neither dmy nor mdy", name);
 }
 
 SfCellWriter *sf_cell_writer_new(const SfField *column, const SfFieldInfo *field,

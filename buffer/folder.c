@@ -16,12 +16,17 @@ char *sf_buffer_prefix(const char *run_folder, const char *step)
     return g_strdup_printf("%.12s-%s-", digest, name);
 }
 
+char *sf_buffer_folder_path(const SfBufferFolder *folder, const char *name)
+{
+    return g_strconcat(folder->path, "/", folder->prefix, name, NULL);
+}
+
 void sf_buffer_folder_assign(const SfBufferFolder *folder, SfBuffer *buffer)
 {
     g_autofree char *name = sf_buffer_name(buffer);
 
     g_free(buffer->path);
-    buffer->path = g_strconcat(folder->path, "/", folder->prefix, name, NULL);
+    buffer->path = sf_buffer_folder_path(folder, name);
 }
 
 static GHashTable *places_of(const GPtrArray *windows)

@@ -12,6 +12,9 @@ typedef struct {
  * caller frees. */
 char *sf_buffer_prefix(const char *run_folder, const char *step);
 
+/* The path of this step's file called `name`. The caller frees. */
+char *sf_buffer_folder_path(const SfBufferFolder *folder, const char *name);
+
 /* Sets the buffer's `path`. */
 void sf_buffer_folder_assign(const SfBufferFolder *folder, SfBuffer *buffer);
 

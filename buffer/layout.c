@@ -56,7 +56,7 @@ static void find_external_id(Builder *builder)
     const char *name = builder->mapping->external_id;
     bool must_exist = is_upsert(builder) || !builder->request->mixed_objects;
 
-    if (!name || !*name) {
+    if (!sf_is_given(name)) {
         if (is_upsert(builder))
             sf_faults_add(builder->faults, SF_UPSERT_NEEDS_KEY);
         return;

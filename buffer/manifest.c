@@ -7,10 +7,6 @@
 
 #define FORMAT_NAME "sfbulk bundle"
 #define FORMAT_VERSION 1
-#define MOST_SLOTS 1000
-#define MOST_WINDOW_ROWS 2000000
-#define MOST_BUFFER_ROWS 1000000
-#define MOST_BUFFER_BYTES 104857600
 
 static void file_free(void *data)
 {
@@ -141,8 +137,8 @@ static bool read_buffer(SfManifest *manifest, SfWindow *window, const cJSON *ent
                        .assignment_rule = (char *)sf_json_string(entry, "assignment_rule")};
     int64_t wave = sf_json_integer(entry, "wave");
 
-    if (!target.object || !sf_name_is_valid(target.object) || wave < 0 || wave >= MOST_SLOTS ||
-        window->buffers->len >= MOST_SLOTS ||
+    if (!target.object || !sf_name_is_valid(target.object) || wave < 0 ||
+        wave >= SF_MAX_WINDOW_BUFFERS || window->buffers->len >= SF_MAX_WINDOW_BUFFERS ||
         !sf_operation_parse(sf_text(sf_json_string(entry, "operation")), &target.operation) ||
         (target.operation == SF_OPERATION_UPSERT) !=
             (target.external_id && sf_name_is_valid(target.external_id)) ||
@@ -152,8 +148,9 @@ static bool read_buffer(SfManifest *manifest, SfWindow *window, const cJSON *ent
     g_autofree char *name = sf_manifest_buffer_name(buffer);
     buffer->rows = sf_json_integer(entry, "rows");
     buffer->digest = g_strdup(sf_json_string(entry, "sha256"));
-    return buffer->rows > 0 && buffer->rows <= MOST_BUFFER_ROWS &&
-           sf_json_integer(entry, "bytes") <= MOST_BUFFER_BYTES && read_file(manifest, entry, name);
+    return buffer->rows > 0 && buffer->rows <= SF_MAX_BUFFER_ROWS &&
+           sf_json_integer(entry, "bytes") <= SF_MAX_BUFFER_BYTES &&
+           read_file(manifest, entry, name);
 }
 
 static bool read_windows(SfManifest *manifest, const cJSON *list)
@@ -166,7 +163,7 @@ static bool read_windows(SfManifest *manifest, const cJSON *list)
         g_ptr_array_add(manifest->windows, window);
         window->last_row = sf_json_integer(json, "last_row");
         window->after = sf_json_integer(json, "after_window");
-        if (window->last_row <= last_row || window->last_row - last_row > MOST_WINDOW_ROWS ||
+        if (window->last_row <= last_row || window->last_row - last_row > SF_MAX_WINDOW_ROWS ||
             window->after >= window->number)
             return false;
         last_row = window->last_row;

@@ -5,9 +5,7 @@
 #include "buffer/key.h"
 #include "buffer/writer.h"
 
-/* These bound a window's memory, whatever its rows are like. */
-#define MAX_WINDOW_ROWS 2000000
-#define MAX_WINDOW_BUFFERS 1000
+/* These bound what a window has yet to write. */
 #define MAX_PENDING_BYTES ((size_t)1 << 20)
 #define FLUSH_BYTES ((size_t)128 << 10)
 
@@ -184,7 +182,7 @@ static bool make_room(SfPlanner *planner, GError **error)
     if (planner->window) {
         size_t rows = sf_placement_count(planner->window->placement);
         if (planner->journalled ? rows < sf_placement_count(planner->journalled)
-                                : rows < MAX_WINDOW_ROWS && !keys_are_full(planner, 0))
+                                : rows < SF_MAX_WINDOW_ROWS && !keys_are_full(planner, 0))
             return true;
         if (!seal_window(planner, error))
             return false;
@@ -283,7 +281,7 @@ static unsigned choose_slot(SfPlanner *planner, const SfEncodedRow *row, int64_t
     }
     for (index = 0; sf_window_buffer(planner->window, index);)
         index++;
-    if (index >= (planner->journalled ? SF_PLACE_UNSENT : MAX_WINDOW_BUFFERS))
+    if (index >= (planner->journalled ? SF_PLACE_UNSENT : SF_MAX_WINDOW_BUFFERS))
         return NOT_FOUND;
     g_array_set_size(planner->slots, MAX(count, index + 1));
     start_file(planner, sf_window_add_buffer(planner->window, index, wave, row->target));

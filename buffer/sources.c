@@ -8,7 +8,7 @@ static int find_column(const SfSources *sources, const char *option, const char 
 {
     g_autoptr(GError) missing = NULL;
 
-    if (!name || !*name)
+    if (!sf_is_given(name))
         return SF_NO_COLUMN;
     int column = sf_schema_find(sources->schema, name, faults ? &missing : NULL);
     if (missing)
@@ -35,8 +35,8 @@ static void find_joined(const SfSources *sources, const SfFieldMapping *entry, S
 static void offer_entry(SfSources *sources, size_t index, GPtrArray *faults)
 {
     const SfFieldMapping *entry = sources->mapping->fields->pdata[index];
-    bool has_column = sf_text(entry->stream_field).length > 0;
-    bool has_field = sf_text(entry->object_field).length > 0;
+    bool has_column = sf_is_given(entry->stream_field);
+    bool has_field = sf_is_given(entry->object_field);
     GPtrArray *if_missing = entry->optional ? NULL : faults;
     SfSource source = {.constant = entry->value,
                        .spelling = entry->object_field,

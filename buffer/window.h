@@ -4,6 +4,13 @@
 
 #include "buffer/target.h"
 
+#define SF_MAX_BUFFER_BYTES 104857600
+#define SF_MAX_BUFFER_ROWS 1000000
+
+/* These bound a window's memory, whatever its rows are like. Stored bundles may reach all four. */
+#define SF_MAX_WINDOW_ROWS 2000000
+#define SF_MAX_WINDOW_BUFFERS 1000
+
 /* How a buffer's rows have fared so far. */
 typedef struct {
     int64_t successful, failed, unprocessed;

@@ -65,9 +65,7 @@ static bool store(Parser *parser, const SfFlag *flag, const char *value, GError 
         return add_parameter(parser, value, error);
     if (flag->option.type != SF_OPTION_STRINGS)
         return set_once(given, name, value, flag->spelling, error);
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(given, name);
-    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(given, name),
-                         cJSON_CreateString(value));
+    cJSON_AddItemToArray(sf_json_list(given, name), cJSON_CreateString(value));
     return true;
 }
 
@@ -118,7 +116,9 @@ static bool read_short_flag(Parser *parser, const char *word, GError **error)
         return add_parameter(parser, word + strlen(PDI_PARAMETER), error);
     /* A long flag that lacks a dash is a slip: -output-file is not -o with the value utput-file. */
     g_autofree char *name = g_strdelimit(g_strdup(parts[0] + 1), "-", '_');
-    for (size_t i = 0; !sf_flag_find(parser->flags, name) && i < parser->flags->len; i++) {
+    if (sf_flag_find(parser->flags, name))
+        return refuse_unknown(parser, parts[0], error);
+    for (size_t i = 0; i < parser->flags->len; i++) {
         const SfFlag *flag = parser->flags->pdata[i];
         const char *attached = strlen(parts[0]) == 2 ? parts[1] : word + 2;
         if (flag->option.letter == word[1])

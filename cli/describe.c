@@ -82,14 +82,6 @@ static void print_fields(const SfObjectInfo *object)
     sf_print("%s", text->str);
 }
 
-static void add_strings(cJSON *json, const char *key, char **strings)
-{
-    cJSON *list = cJSON_AddArrayToObject(json, key);
-
-    for (; *strings; strings++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(*strings));
-}
-
 static cJSON *field_to_json(const SfFieldInfo *field)
 {
     cJSON *json = cJSON_CreateObject();
@@ -108,8 +100,10 @@ static cJSON *field_to_json(const SfFieldInfo *field)
     cJSON_AddBoolToObject(json, "restricted_picklist", field->restricted_picklist);
     if (field->relationship_name)
         cJSON_AddStringToObject(json, "relationship_name", field->relationship_name);
-    add_strings(json, "reference_to", field->reference_to);
-    add_strings(json, "picklist_values", field->picklist_values);
+    cJSON_AddItemToObject(json, "reference_to",
+                          sf_json_strings((const char *const *)field->reference_to));
+    cJSON_AddItemToObject(json, "picklist_values",
+                          sf_json_strings((const char *const *)field->picklist_values));
     return json;
 }
 

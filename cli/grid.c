@@ -34,7 +34,7 @@ static size_t width_of(const char *text)
 void sf_grid_add(SfGrid *grid, const char *text)
 {
     size_t *width = &grid->widths[grid->cells->len % grid->columns];
-    char *cell = sf_one_line(text ? text : "");
+    char *cell = sf_one_line(text);
 
     *width = MAX(*width, width_of(cell));
     g_ptr_array_add(grid->cells, cell);

@@ -18,7 +18,7 @@ const char *const sf_exit_meanings[] = {
 
 char *sf_command_synopsis(const SfCommand *command)
 {
-    bool usage = command->usage && *command->usage;
+    bool usage = sf_is_given(command->usage);
 
     return g_strdup_printf("sfbulk %s%s%s [FLAGS]", command->name, usage ? " " : "",
                            usage ? command->usage : "");
@@ -58,7 +58,7 @@ char *sf_flag_meaning(const SfFlag *flag)
     if (option->type == SF_OPTION_STRINGS)
         return g_strconcat(option->help, " (repeatable)", NULL);
     /* -1 stands for "unset", which the help itself explains. */
-    if (!option->default_text || !*option->default_text || strcmp(option->default_text, "-1") == 0)
+    if (!sf_is_given(option->default_text) || strcmp(option->default_text, "-1") == 0)
         return g_strdup(option->help);
     return g_strdup_printf("%s (default %s)", option->help, option->default_text);
 }

@@ -85,7 +85,7 @@ static bool log_in(SfInvocation *invocation, const SfConnectionSettings *connect
     g_auto(SfCredentials) app = {0};
     g_auto(SfToken) token = {0};
 
-    if (!sf_text(alias).length)
+    if (!sf_is_given(alias))
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "name the login with --alias, for -o to pick it by");
     if (!sign_in(settings, connection, run->context, &app, &token, error))

@@ -47,7 +47,7 @@ static bool read_log_level(SfGeneralSettings *general, GError **error)
 {
     const char *level = g_getenv("SF_LOG_LEVEL");
 
-    if (!level || !*level)
+    if (!sf_is_given(level))
         return true;
     if (g_ascii_strcasecmp(level, "warn") == 0)
         level = "warning";

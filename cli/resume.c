@@ -33,7 +33,7 @@ static void anchor_paths(cJSON *merged, const SfArguments *given)
             g_autofree char *absolute = g_canonicalize_filename(path, NULL);
             override(merged, flag->option.name, cJSON_CreateString(absolute));
         }
-        if (flag->option.path && sf_text(g_getenv(variable)).length) {
+        if (flag->option.path && sf_is_given(g_getenv(variable))) {
             g_autofree char *absolute = g_canonicalize_filename(g_getenv(variable), NULL);
             g_setenv(variable, absolute, true);
         }

@@ -134,14 +134,12 @@ static bool replay(Session *session, GError **error)
 
 static void warn_unmatched(const SfRun *run, const GError *cause)
 {
-    cJSON *warnings = cJSON_GetObjectItem(run->summary, "warnings");
     g_autofree char *warning = g_strconcat(
         "the jobs are stopped and the org's own result files are stored, but the three result "
         "files need the input: ",
         cause->message, ". Once that is mended, abort again.", NULL);
 
-    cJSON_AddItemToArray(warnings ? warnings : cJSON_AddArrayToObject(run->summary, "warnings"),
-                         cJSON_CreateString(warning));
+    cJSON_AddItemToArray(sf_json_list(run->summary, "warnings"), cJSON_CreateString(warning));
 }
 
 /* The jobs are stopped first, which needs no input; the replay then accounts for every row. */

@@ -14,11 +14,6 @@ static const char *const kind_names[] = {
     [SF_OPTION_LIST] = "list of objects",
 };
 
-static cJSON *list_of(const char *const *texts)
-{
-    return cJSON_CreateStringArray(texts, (int)g_strv_length((char **)texts));
-}
-
 /* `list` is the option whose entries `table` describes, or NULL. */
 static cJSON *options_to_json(const SfOption *table, const SfOption *list)
 {
@@ -38,7 +33,7 @@ static cJSON *options_to_json(const SfOption *table, const SfOption *list)
         if (option->default_text)
             cJSON_AddStringToObject(json, "default", option->default_text);
         if (option->choices)
-            cJSON_AddItemToObject(json, "choices", list_of(option->choices));
+            cJSON_AddItemToObject(json, "choices", sf_json_strings(option->choices));
         if (option->type == SF_OPTION_LIST)
             cJSON_AddItemToObject(json, "options", options_to_json(option->items, option));
     }
@@ -52,7 +47,7 @@ static cJSON *type_to_json(const SfStepType *type)
     cJSON_AddStringToObject(json, "type", type->name);
     cJSON_AddStringToObject(json, "help", type->help);
     if (type->outputs)
-        cJSON_AddItemToObject(json, "outputs", list_of(type->outputs));
+        cJSON_AddItemToObject(json, "outputs", sf_json_strings(type->outputs));
     cJSON_AddItemToObject(json, "options", options_to_json(type->options, NULL));
     return json;
 }
@@ -69,7 +64,7 @@ static char *traits_of(const SfOption *option)
         g_string_append(text, ", required");
     if (option->secret)
         g_string_append(text, ", secret");
-    if (sf_text(option->default_text).length && strcmp(option->default_text, "-1") != 0)
+    if (sf_is_given(option->default_text) && strcmp(option->default_text, "-1") != 0)
         g_string_append_printf(text, ", default %s", option->default_text);
     return g_string_free(text, false);
 }

@@ -43,7 +43,7 @@ const SfOption sf_query_request_options[] = {
 
 const char *sf_chosen_field_path(const SfChosenField *chosen)
 {
-    return chosen->field && *chosen->field ? chosen->field : chosen->name;
+    return sf_is_given(chosen->field) ? chosen->field : chosen->name;
 }
 
 /* Trims `text`, which is unset if nothing remains. */

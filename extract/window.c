@@ -101,7 +101,7 @@ char *sf_soql_time(GDateTime *time)
 /* Unset text leaves `time` NULL. */
 static bool parse_time(const char *text, const char *option, GDateTime **time, GError **error)
 {
-    if (!text || !*text)
+    if (!sf_is_given(text))
         return true;
     /* ISO 8601 lets the seconds be left out, and GLib does not. */
     g_autoptr(GRegex) minutes = g_regex_new("[T ]\\d\\d:\\d\\d(?=[Z+-])", G_REGEX_RAW, 0, NULL);

@@ -98,7 +98,7 @@ static bool read_step(SfTransformation *transformation, const cJSON *entry,
 {
     const char *name = sf_json_string(entry, "name"), *type_name = sf_json_string(entry, "type");
 
-    if (!name || !*name)
+    if (!sf_is_given(name))
         return sf_fail(error, SF_ERROR_SETTINGS, "step %u needs a \"name\"",
                        transformation->steps->len + 1);
     if (sf_transformation_find(transformation, name, NULL))

@@ -198,10 +198,8 @@ static cJSON *counts_of(const SfNode *node)
 
 static void report_counts(const SfGraph *graph, cJSON *summary)
 {
-    cJSON *steps = cJSON_GetObjectItemCaseSensitive(summary, "steps");
+    cJSON *steps = sf_json_list(summary, "steps");
 
-    if (!steps)
-        steps = cJSON_AddArrayToObject(summary, "steps");
     for (size_t i = 0; i < graph->nodes->len; i++)
         cJSON_AddItemToArray(steps, counts_of(graph->nodes->pdata[i]));
 }

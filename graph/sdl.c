@@ -67,9 +67,8 @@ static void add_source(cJSON *entry, const char *key)
     }
     g_auto(GStrv) columns = split_names(key);
     if (columns[0] && columns[1])
-        cJSON_AddItemToObject(
-            entry, "joined_fields",
-            cJSON_CreateStringArray((const char *const *)columns, g_strv_length(columns)));
+        cJSON_AddItemToObject(entry, "joined_fields",
+                              sf_json_strings((const char *const *)columns));
     else
         cJSON_AddStringToObject(entry, "stream_field", columns[0] ? columns[0] : key);
     cJSON_AddTrueToObject(entry, "optional");

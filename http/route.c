@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 #include "http/url.h"
 
 struct SfRoute {
@@ -73,7 +75,7 @@ static const char *proxy_from_environment(bool plain)
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *value = g_getenv(names[i]);
-        if (value && *value)
+        if (sf_is_given(value))
             return value;
     }
     return NULL;

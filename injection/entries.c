@@ -152,13 +152,12 @@ static bool run_entry(const SfEntries *entries, size_t entry, GHashTable *writer
 static void report_entry(const SfEntries *entries, size_t entry, const char *state,
                          const int64_t *before, cJSON *summary)
 {
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(summary, "entries");
     g_autofree char *label = join(entries->scope.label, entries->names->pdata[entry]);
 
     if (!summary || !entries->names->pdata[entry])
         return;
     cJSON *report = cJSON_CreateObject();
-    cJSON_AddItemToArray(list ? list : cJSON_AddArrayToObject(summary, "entries"), report);
+    cJSON_AddItemToArray(sf_json_list(summary, "entries"), report);
     cJSON_AddStringToObject(report, "name", label);
     cJSON_AddStringToObject(report, "state", state);
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)

@@ -75,7 +75,7 @@ bool sf_handle_may_set(SfHandle *handle, bool given, const char *function)
 
 sfbulk_status sf_handle_set_folder(SfHandle *handle, const char *folder, const char *function)
 {
-    if (sf_handle_may_set(handle, folder && *folder, function)) {
+    if (sf_handle_may_set(handle, sf_is_given(folder), function)) {
         g_free(handle->folder);
         handle->folder = g_canonicalize_filename(folder, NULL);
     }

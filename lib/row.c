@@ -1,9 +1,8 @@
 #include "lib/row.h"
 
-#include "row/convert.h"
+#include "row/printer.h"
 
 typedef struct {
-    SfConverter *converter;
     GString *text;
     bool written; /* `text` is that of the row on show */
 } Column;
@@ -11,24 +10,22 @@ typedef struct {
 struct sfbulk_row {
     const SfSchema *schema;
     const SfRow *row;
+    SfRowPrinter *printer;
     Column *columns;
 };
 
 sfbulk_row *sf_row_view_new(const SfSchema *schema, GError **error)
 {
-    sfbulk_row *view = g_new0(sfbulk_row, 1);
+    SfRowPrinter *printer = sf_row_printer_new(schema, error);
 
+    if (!printer)
+        return NULL;
+    sfbulk_row *view = g_new0(sfbulk_row, 1);
     view->schema = schema;
+    view->printer = printer;
     view->columns = g_new0(Column, schema->count);
-    for (size_t i = 0; i < schema->count; i++) {
-        view->columns[i].converter =
-            sf_converter_new(&schema->fields[i], SF_DATE_ORDER_UNSET, error);
-        if (!view->columns[i].converter) {
-            sf_row_view_free(view);
-            return NULL;
-        }
+    for (size_t i = 0; i < schema->count; i++)
         view->columns[i].text = g_string_new("");
-    }
     return view;
 }
 
@@ -43,10 +40,9 @@ void sf_row_view_free(sfbulk_row *view)
 {
     if (!view)
         return;
-    for (size_t i = 0; i < view->schema->count && view->columns[i].converter; i++) {
-        sf_converter_free(view->columns[i].converter);
+    for (size_t i = 0; i < view->schema->count; i++)
         g_string_free(view->columns[i].text, true);
-    }
+    sf_row_printer_free(view->printer);
     g_free(view->columns);
     g_free(view);
 }
@@ -69,10 +65,7 @@ const char *sfbulk_row_text(const sfbulk_row *row, size_t column)
     Column *cell = &row->columns[column];
     if (!cell->written) {
         g_string_truncate(cell->text, 0);
-        if (value->source.data)
-            sf_string_append(cell->text, value->source);
-        else
-            sf_converter_write(cell->converter, value, cell->text);
+        sf_string_append(cell->text, sf_row_printer_cell(row->printer, column, value));
         cell->written = true;
     }
     return cell->text->str;

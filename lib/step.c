@@ -93,7 +93,7 @@ sfbulk_status sfbulk_step_add_field(sfbulk_step *step, const char *name, const c
 {
     SfField field = {.name = (char *)name, .mask = (char *)mask};
 
-    if (!sf_handle_may_set(SF_HANDLE(step), name && *name && type, __func__))
+    if (!sf_handle_may_set(SF_HANDLE(step), sf_is_given(name) && type, __func__))
         return settle(step);
     int twin = sf_schema_find(step->schema, name, NULL);
     if (twin >= 0 && g_strcmp0(step->schema->fields[twin].name, name) == 0)
@@ -156,15 +156,6 @@ static bool emit(void *data, size_t output, const SfBatch *batch, GError **error
     return true;
 }
 
-/* The step, once open, has checked the name. */
-static SfDateOrder date_order_of(const SfBulkSettings *settings)
-{
-    for (SfDateOrder order = SF_DATE_ORDER_DMY; sf_date_order_names[order]; order++)
-        if (sf_text_is(sf_text(settings->mapping.date_order), sf_date_order_names[order]))
-            return order;
-    return SF_DATE_ORDER_UNSET;
-}
-
 static bool open_inner(sfbulk_step *step, GError **error)
 {
     const SfBulkSettings *settings = sf_step_state(step->inner);
@@ -185,7 +176,8 @@ static bool open_inner(sfbulk_step *step, GError **error)
         if (!step->streams[i].view)
             return false;
     }
-    step->draft = sf_draft_new(step->schema, date_order_of(settings), error);
+    step->draft =
+        sf_draft_new(step->schema, sf_date_order_find(settings->mapping.date_order), error);
     return step->draft != NULL;
 }
 

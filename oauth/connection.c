@@ -156,9 +156,9 @@ const SfOption sf_connection_options[] = {
 
 const char *sf_setting(const char *option, const char *variable)
 {
-    const char *value = option && *option ? option : g_getenv(variable);
+    const char *value = sf_is_given(option) ? option : g_getenv(variable);
 
-    return value && *value ? value : NULL;
+    return sf_is_given(value) ? value : NULL;
 }
 
 /* Leaves a negative `*number` negative if the variable is unset. */
@@ -191,7 +191,7 @@ static SfRouteSettings route_settings(const SfConnectionSettings *settings)
 {
     return (SfRouteSettings){
         .ca_file = sf_setting(settings->ca_file, "SF_CA_FILE"),
-        .proxy = sf_text(settings->proxy).length ? settings->proxy : NULL,
+        .proxy = sf_is_given(settings->proxy) ? settings->proxy : NULL,
         .proxy_user = sf_setting(settings->proxy_user, "SF_PROXY_USER"),
         .proxy_password = sf_setting(settings->proxy_password, "SF_PROXY_PASSWORD"),
         .client_cert = sf_setting(settings->client_cert, "SF_CLIENT_CERT"),

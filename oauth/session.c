@@ -120,7 +120,7 @@ static SfSession *open_session(const SfConnectionSettings *settings, SfHttp *htt
         session->login_path = sf_login_find(sf_credentials_alias(settings), error);
         if (!session->login_path)
             return NULL;
-    } else if (sf_text(settings->target_org).length) {
+    } else if (sf_is_given(settings->target_org)) {
         sf_log(context, SF_LOG_WARNING,
                "target_org (-o) \"%s\" is not used, because other options give credentials",
                settings->target_org);
@@ -140,7 +140,7 @@ static bool may_fall_back(const SfConnectionSettings *settings, const SfConnecti
     g_auto(SfCredentials) fallback = {0};
     SfFlow flow = sf_credentials_choose(settings, &usual, NULL);
 
-    return as_user->credentials.password && sf_text(settings->expect_user).length &&
+    return as_user->credentials.password && sf_is_given(settings->expect_user) &&
            (flow == SF_FLOW_NONE || flow == SF_FLOW_CLIENT_CREDENTIALS) &&
            sf_credentials_choose(as_user, &fallback, NULL) == SF_FLOW_PASSWORD;
 }

@@ -132,14 +132,14 @@ static bool read_token(const cJSON *json, const char *url, SfToken *token, GErro
     const char *instance_url = sf_json_string(json, "instance_url");
     const char *refresh_token = sf_json_string(json, "refresh_token");
 
-    if (!sf_text(access_token).length || !instance_url)
+    if (!sf_is_given(access_token) || !instance_url)
         return sf_fail(error, SF_ERROR_NETWORK, "%s replied without a token and an instance URL",
                        url);
     if (!sf_token_set(token, access_token, instance_url, error))
         return sf_fail_within(error, "the reply of %s cannot be used: ", url);
     keep_login_port(token, url);
     token->identity_url = g_strdup(sf_json_string(json, "id"));
-    token->refresh_token = sf_text(refresh_token).length ? g_strdup(refresh_token) : NULL;
+    token->refresh_token = sf_is_given(refresh_token) ? g_strdup(refresh_token) : NULL;
     return true;
 }
 

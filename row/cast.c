@@ -33,7 +33,7 @@ static bool can_cast(SfType from, SfType to)
 
 static char *either(char *preferred, char *otherwise)
 {
-    return preferred && *preferred ? preferred : otherwise;
+    return sf_is_given(preferred) ? preferred : otherwise;
 }
 
 /* The converter for the side that is not a string. */

@@ -69,8 +69,7 @@ static bool compile_pdi_mask(SfConverter *self, const SfField *field, GError **e
 
 static bool compile_mask(SfConverter *self, const SfField *field, GError **error)
 {
-    if (!field->mask || !*field->mask || field->type == SF_TYPE_STRING ||
-        field->type == SF_TYPE_BINARY)
+    if (!sf_is_given(field->mask) || field->type == SF_TYPE_STRING || field->type == SF_TYPE_BINARY)
         return true;
     if (sf_mask_is_pdi(field->mask))
         return compile_pdi_mask(self, field, error);

@@ -6,6 +6,14 @@
 
 const char *const sf_date_order_names[] = {"unset", "dmy", "mdy", NULL};
 
+SfDateOrder sf_date_order_find(const char *name)
+{
+    for (SfDateOrder order = SF_DATE_ORDER_DMY; sf_date_order_names[order]; order++)
+        if (sf_text_is(sf_text(name), sf_date_order_names[order]))
+            return order;
+    return SF_DATE_ORDER_UNSET;
+}
+
 static bool read_symbol(const char *option, const char *text, gunichar *symbol, GError **error)
 {
     SfScan scan = sf_scan(sf_text(text));
@@ -37,7 +45,7 @@ bool sf_loose_init(SfLoose *loose, const char *decimal, const char *grouping, co
                        "decimal (--decimal) and grouping (--grouping) must differ");
     if (!loose->decimal)
         loose->decimal = counterpart(loose->grouping);
-    if (!timezone || !*timezone)
+    if (!sf_is_given(timezone))
         return true;
     loose->zone = sf_zone_new(timezone, error);
     return loose->zone != NULL;

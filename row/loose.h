@@ -16,6 +16,9 @@ typedef enum {
 /* Indexed by SfDateOrder; ends with NULL. */
 extern const char *const sf_date_order_names[];
 
+/* The order called `name`, in any case; unset for NULL and for any other text. */
+SfDateOrder sf_date_order_find(const char *name);
+
 /* What numbers have shown of their decimal mark. `1.234` is a plain decimal, and `12,5` has a
  * decimal comma, but a file with both may mean 1234 by the first. So whichever of the two comes
  * later is ambiguous. */

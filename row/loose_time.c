@@ -11,8 +11,6 @@ static const SfRefusal zoned_time = {.cause = "has a zone, which a time of day c
 static const SfRefusal unknown_zone = {
     .cause = "ends in text that is no zone, or the name of several: write an offset such as "
              "+05:30, or set timezone (--timezone) to the zone that has this abbreviation"};
-static const SfRefusal skipped_time = {
-    .cause = "is a time that its zone skips, when the clocks go forward"};
 static const SfRefusal no_zone = {
     "is ambiguous, since its time has no zone: set timezone (--timezone), such as UTC or "
     "Europe/Berlin",
@@ -181,7 +179,7 @@ static const SfRefusal *place_in_zone(SfZone *zone, const Written *written, SfTi
     }
     bool exists = sf_zone_resolve(zone, written->wall, time);
     time->nanos = written->nanos;
-    return exists ? NULL : &skipped_time;
+    return exists ? NULL : &sf_skipped_time;
 }
 
 /* Java follows an offset with the zone's name in brackets, which adds nothing. */
@@ -243,7 +241,7 @@ const SfRefusal *sf_loose_day(SfLoose *loose, SfText text, SfTime *day)
     /* Which zone is meant cannot change the day, but what stands in its place must be one. */
     if (written.zone.length && !(written.has_time && is_abbreviation(written.zone)))
         refusal = place(loose, &written, day);
-    if (refusal && refusal != &skipped_time)
+    if (refusal && refusal != &sf_skipped_time)
         return refusal;
     *day = sf_zone_day(NULL, sf_floor_div(written.wall, SF_SECONDS_PER_DAY));
     return NULL;

@@ -107,8 +107,7 @@ bool sf_schema_add_numbered(SfSchema *schema, const SfField *field, GError **err
         if (name[length] == '\0')
             taken[0] = true;
         else if (name[length] == '_' &&
-                 g_ascii_string_to_unsigned(name + length + 1, 10, 1, MAX(schema->count, 1), &used,
-                                            NULL))
+                 g_ascii_string_to_unsigned(name + length + 1, 10, 1, schema->count, &used, NULL))
             taken[used] = true;
     }
     while (taken[number])

@@ -2,6 +2,9 @@
 
 #define FARTHEST_HOURS 18
 
+const SfRefusal sf_skipped_time = {.cause =
+                                       "is a time that its zone skips, when the clocks go forward"};
+
 const char *const sf_month_names[] = {"January",  "February", "March",  "April",     "May",
                                       "June",     "July",     "August", "September", "October",
                                       "November", "December", NULL};

@@ -1,8 +1,11 @@
 /* The words in dates, in English: months, weekdays, and the ways to name a zone. */
 #pragma once
 
+#include "row/refusal.h"
 #include "row/scan.h"
 #include "row/time.h"
+
+extern const SfRefusal sf_skipped_time;
 
 /* Each ends with NULL. The first three letters of a name are its short form. */
 extern const char *const sf_month_names[];

@@ -21,7 +21,7 @@ SfLiteralReader *sf_literal_reader_new(const SfField *field, GError **error)
     reader->column = g_strdup(field->name);
     reader->converter = converter;
     reader->storage = g_string_chunk_new(STORAGE_BLOCK_BYTES);
-    reader->keeps_source = field->type != SF_TYPE_STRING && sf_text(field->mask).length == 0;
+    reader->keeps_source = field->type != SF_TYPE_STRING && !sf_is_given(field->mask);
     return reader;
 }
 

@@ -45,7 +45,7 @@ static void raise_on_row(void *state, const SfValue *in, SfValue *out)
 static bool find_message_column(RaiseError *self, const SfSchema *input, GError **error)
 {
     self->message_column = -1;
-    if (!sf_text(self->message_field).length)
+    if (!sf_is_given(self->message_field))
         return true;
     self->message_column = sf_schema_find(input, self->message_field, error);
     if (self->message_column < 0)

@@ -3,7 +3,8 @@
 /* Marks a table as ours in its own definition, so one made later under its name is not. */
 #define OWNERSHIP "CONSTRAINT sfbulk_mirror_key PRIMARY KEY"
 
-bool sf_column_holds_integers(const SfColumn *column)
+/* Every other column holds text, so decimals keep their digits. */
+static bool holds_integers(const SfColumn *column)
 {
     return column->type == SF_FIELD_BOOLEAN || column->type == SF_FIELD_INT ||
            column->type == SF_FIELD_LONG;
@@ -11,7 +12,7 @@ bool sf_column_holds_integers(const SfColumn *column)
 
 static const char *sql_type(const SfColumn *column)
 {
-    return sf_column_holds_integers(column) ? "INTEGER" : "TEXT";
+    return holds_integers(column) ? "INTEGER" : "TEXT";
 }
 
 bool sf_table_fail(const SfTable *table, GError **error)

@@ -35,6 +35,3 @@ bool sf_table_commit(SfTable *table, const char *cursor_field, const char *curso
 /* Undoes everything, unless it was committed. Accepts NULL. */
 void sf_table_free(SfTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SfTable, sf_table_free)
-
-/* Whether the column holds SQL integers. Every other holds text, so decimals keep their digits. */
-bool sf_column_holds_integers(const SfColumn *column);

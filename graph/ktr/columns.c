@@ -48,7 +48,7 @@ static void translate_select(SfKtrStep *step)
     sf_ktr_put_flag(step->json, "select_unspecified", keeps_others);
     sf_ktr_put_flag(step->json, "sort_unspecified", keeps_others);
     SF_XML_EACH (removed, fields, "remove")
-        sf_ktr_add_literal(sf_ktr_list(step->json, "remove"), sf_xml_text(removed, "name"));
+        sf_ktr_add_literal(sf_json_list(step->json, "remove"), sf_xml_text(removed, "name"));
     SF_XML_EACH (meta, fields, "meta")
         add_conversion(step, meta);
 }

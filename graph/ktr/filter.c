@@ -39,7 +39,7 @@ static void put_list(cJSON *condition, const char *list)
         if (!ends && *c != '\\')
             g_string_append_c(entry, *c);
         if ((ends || !c[1]) && entry->len) {
-            sf_ktr_add_literal(sf_ktr_list(condition, "values"), entry->str);
+            sf_ktr_add_literal(sf_json_list(condition, "values"), entry->str);
             g_string_truncate(entry, 0);
         }
     }

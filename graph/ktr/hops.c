@@ -45,10 +45,8 @@ static void read_error_handling(SfKtr *ktr, xmlNode *handling)
     SfKtrStep *to = step_at(ktr, handling, "target_step");
 
     if (from && to && sf_xml_flag(handling, "is_enabled", false) &&
-        g_ptr_array_remove(from->targets, to)) {
-        from->error_target = to;
+        g_ptr_array_remove(from->targets, to))
         from->error_handling = handling;
-    }
 }
 
 bool sf_ktr_is_started(const SfKtrStep *step)

@@ -36,7 +36,7 @@ static xmlNode *add_row(SfKtrStep *step, xmlNode *field, xmlNode *item)
 
     for (; field && item; field = sf_xml_next(field), item = sf_xml_next(item))
         sf_ktr_add_literal(values, literal(field, item, ""));
-    cJSON_AddItemToArray(sf_ktr_list(step->json, "rows"), values);
+    cJSON_AddItemToArray(sf_json_list(step->json, "rows"), values);
     return item;
 }
 

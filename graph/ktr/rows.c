@@ -33,7 +33,7 @@ static void translate_log(SfKtrStep *step)
     if (sf_xml_flag(step->node, "limitRows", false))
         sf_ktr_copy(step->json, "limit", step->node, "limitRowsNumber");
     SF_XML_EACH (field, step->node, "fields/field")
-        sf_ktr_add_literal(sf_ktr_list(step->json, "fields"), sf_xml_text(field, "name"));
+        sf_ktr_add_literal(sf_json_list(step->json, "fields"), sf_xml_text(field, "name"));
 }
 
 const SfKtrKind sf_ktr_sort_rows = {

@@ -14,7 +14,7 @@ static void put_sign_in(SfKtrStep *step)
 
     sf_ktr_put(step->json, "expect_user",
                sf_ktr_text(step, step->node, "username", SF_KTR_SETTING));
-    if (password && *password && !g_regex_match_simple("^\\$\\{[^}]*\\}$", password, 0, 0))
+    if (sf_is_given(password) && !g_regex_match_simple("^\\$\\{[^}]*\\}$", password, 0, 0))
         sf_ktr_put_literal(step->json, "fallback_password", password);
 }
 
@@ -112,7 +112,7 @@ static void route_results(SfKtrStep *step, const char *id_field)
 {
     if (step->targets->len)
         route_successes(step, id_field);
-    if (step->error_target)
+    if (step->error_handling)
         route_failures(step);
 }
 

@@ -6,7 +6,7 @@ static const char *keep(SfKtrStep *step, char *taken)
 {
     g_autofree char *text = taken;
 
-    return text && *text ? g_string_chunk_insert(step->ktr->texts, text) : NULL;
+    return sf_is_given(text) ? g_string_chunk_insert(step->ktr->texts, text) : NULL;
 }
 
 const char *sf_ktr_format(SfKtrStep *step, const char *format, ...)
@@ -120,18 +120,11 @@ void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path
     sf_ktr_put_literal(object, key, sf_xml_text(node, path));
 }
 
-cJSON *sf_ktr_list(cJSON *object, const char *key)
-{
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(object, key);
-
-    return list ? list : cJSON_AddArrayToObject(object, key);
-}
-
 cJSON *sf_ktr_add_entry(cJSON *object, const char *key)
 {
     cJSON *entry = cJSON_CreateObject();
 
-    cJSON_AddItemToArray(sf_ktr_list(object, key), entry);
+    cJSON_AddItemToArray(sf_json_list(object, key), entry);
     return entry;
 }
 

@@ -51,7 +51,6 @@ struct SfKtrStep {
     cJSON *made;           /* a list: our step, then those that finish its work */
     cJSON *json;           /* the first of them */
     GPtrArray *targets;    /* of SfKtrStep: where its enabled hops lead, but for the error hop */
-    SfKtrStep *error_target;
     xmlNode *error_handling;
     bool in_any_hop, in_enabled_hop;
     bool awaits_rows, fed; /* a hop leads to it; an enabled one does */
@@ -95,8 +94,7 @@ void sf_ktr_put_count(cJSON *object, const char *key, int64_t count); /* if abov
 /* Sets `key` to the text at `path`, in which PDI expands nothing. */
 void sf_ktr_copy(cJSON *object, const char *key, xmlNode *node, const char *path);
 
-/* The list `key` of `object`, made if need be; and a new object at its end. */
-cJSON *sf_ktr_list(cJSON *object, const char *key);
+/* A new object at the end of the list `key` of `object`, which is made if need be. */
 cJSON *sf_ktr_add_entry(cJSON *object, const char *key);
 
 /* Appends `text` to `list`; NULL gives a null. */

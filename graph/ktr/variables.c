@@ -71,7 +71,7 @@ static void define_built_in(SfKtrVariables *variables, const char *path, xmlNode
 static bool define_properties(SfKtrVariables *variables, GError **error)
 {
     const char *home = g_getenv("KETTLE_HOME");
-    g_autofree char *path = g_build_filename(home && *home ? home : g_get_home_dir(), ".kettle",
+    g_autofree char *path = g_build_filename(sf_is_given(home) ? home : g_get_home_dir(), ".kettle",
                                              "kettle.properties", NULL);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -274,7 +274,7 @@ const char *sf_ktr_variable(SfKtrVariables *variables, const char *name)
     Variable *variable = g_hash_table_lookup(variables->by_name, name);
     const char *value = variable ? value_of(variables, variable, 0, NULL) : NULL;
 
-    return value && *value ? value : NULL;
+    return sf_is_given(value) ? value : NULL;
 }
 
 static void share_variable(void *name, void *data, void *owner)

@@ -37,8 +37,8 @@ SfCellMaker *sf_cell_maker_new(const SfSchema *schema)
 
 static bool has_format(const SfField *field)
 {
-    return field && (sf_text(field->mask).length || sf_text(field->decimal).length ||
-                     sf_text(field->grouping).length || sf_text(field->timezone).length);
+    return field && (sf_is_given(field->mask) || sf_is_given(field->decimal) ||
+                     sf_is_given(field->grouping) || sf_is_given(field->timezone));
 }
 
 bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format, bool keep_source,
@@ -52,7 +52,7 @@ bool sf_cell_maker_add(SfCellMaker *maker, size_t column, const SfField *format,
     keep_source = keep_source && !formatted && !(is_string && own->trim);
     field.type = own->type;
     field.mask = sf_mask_replaces(field.mask, own->mask) ? field.mask : own->mask;
-    field.timezone = sf_text(field.timezone).length ? field.timezone : own->timezone;
+    field.timezone = sf_is_given(field.timezone) ? field.timezone : own->timezone;
     /* In PDI, a binary's text is its bytes. */
     bool is_text = is_string || (own->type == SF_TYPE_BINARY && own->lenient);
     Cell cell = {column, keep_source, is_text, format ? format->trim : SF_TRIM_NONE,

@@ -67,7 +67,7 @@ SfStream *sf_stream_decode(SfStream *inner, const char *encoding, GError **error
     } else if (sf_text_starts(start, "\xFF\xFE") || sf_text_starts(start, "\xFE\xFF")) {
         encoding = "UTF-16";
     }
-    if (!encoding || !*encoding || sf_text_is(sf_text(encoding), "UTF-8"))
+    if (!sf_is_given(encoding) || sf_text_is(sf_text(encoding), "UTF-8"))
         return g_steal_pointer(&owned);
 
     if (!sf_encoding_check(encoding, error))

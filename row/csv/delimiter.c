@@ -19,7 +19,7 @@ char sf_csv_delimiter_named(const char *text)
 
 bool sf_csv_delimiter_parse(const char *text, char *delimiter, GError **error)
 {
-    if (!text || !*text)
+    if (!sf_is_given(text))
         return true;
     *delimiter = sf_csv_delimiter_named(text);
     if (*delimiter)

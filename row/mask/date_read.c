@@ -6,8 +6,6 @@
 
 static const SfRefusal no_such_date = {.cause = "is a date or a time that does not exist"};
 static const SfRefusal out_of_range = {.cause = "is outside the years 1 to 9999"};
-static const SfRefusal skipped_time = {
-    .cause = "is a time that its zone skips, when the clocks go forward"};
 static const SfRefusal short_year = {
     .cause = "has a year of fewer than four digits: for two-digit years, write yy in the mask"};
 static const SfRefusal noon_or_midnight = {
@@ -164,7 +162,7 @@ static const SfRefusal *place(const SfDateMask *mask, Reading *reading, int64_t 
         return &mask->mismatch;
     if (zone && !reading->has_offset) {
         if (!sf_zone_resolve(zone, wall, time) && has_time && !mask->settings.roll)
-            return &skipped_time;
+            return &sf_skipped_time;
         reading->offset = time->offset;
     }
     *time = (SfTime){wall - reading->offset, (int32_t)(reading->nanos % SF_NANOS_PER_SECOND),

@@ -61,7 +61,7 @@ char *sf_pdi_mask_expand(const char *mask, SfType type, GError **error)
 
 static int weight(const char *mask)
 {
-    if (!mask || !*mask)
+    if (!sf_is_given(mask))
         return 0;
     return !sf_mask_is_pdi(mask) ? 3 : strcmp(mask, KEYWORD) != 0 ? 2 : 1;
 }

@@ -123,7 +123,7 @@ static bool bulk_open(SfStep *step, GError **error)
 
     self->run = sf_step_host(step)->run;
     self->purpose = settings->check ? CHECKING : settings->buffer_only ? BUFFERING : SENDING;
-    if (sf_text(settings->bundle).length > 0 && !settings->buffer_only)
+    if (sf_is_given(settings->bundle) && !settings->buffer_only)
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "bundle (--bundle) goes with buffer_only (--buffer-only)");
     if (!connect_org(self, error) ||

@@ -112,8 +112,9 @@ static void report(SfRun *run, const char *folder, const SfHistory *history)
     sf_summarize_counts(run, &counts);
     for (size_t i = 0; i < history->jobs->len; i++) {
         const char *id = ((SfJob *)history->jobs->pdata[i])->info.id;
-        for (SfResultSet set = 0; set < SF_RESULT_SETS && sf_result_files_exist(folder, id);
-             set++) {
+        if (!sf_result_files_exist(folder, id))
+            continue;
+        for (SfResultSet set = 0; set < SF_RESULT_SETS; set++) {
             g_autofree char *path = sf_result_file(folder, id, set, "");
             sf_summarize_file(run, path);
         }

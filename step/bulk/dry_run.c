@@ -19,8 +19,7 @@ static bool start_bundle(SfDryRun *dry_run, const SfRouter *router, GError **err
     manifest->operation = g_strdup(sf_router_operation(router));
     manifest->schema = sf_schema_copy(schema);
     manifest->keeps_input_id = sf_router_sends_input_id(router);
-    dry_run->rows_path =
-        g_strconcat(dry_run->buffers.path, "/", dry_run->buffers.prefix, "rows", NULL);
+    dry_run->rows_path = sf_buffer_folder_path(&dry_run->buffers, "rows");
     dry_run->rows = sf_bundle_rows_create(dry_run->rows_path, schema, error);
     return dry_run->rows != NULL;
 }
@@ -32,7 +31,7 @@ bool sf_dry_run_open(SfDryRun *dry_run, SfStep *step, const SfBulkSettings *sett
     if (!sf_load_buffer_folder(step, &settings->send, NULL, &dry_run->buffers, error))
         return false;
     sf_buffer_folder_sweep(&dry_run->buffers, NULL);
-    return sf_text(settings->bundle).length == 0 || start_bundle(dry_run, router, error);
+    return !sf_is_given(settings->bundle) || start_bundle(dry_run, router, error);
 }
 
 bool sf_dry_run_add_row(SfDryRun *dry_run, const SfBundleRow *row, GError **error)

@@ -68,7 +68,7 @@ bool sf_history_check_org(const SfHistory *history, const SfOrg *org, GError **e
         return false;
     /* An org can move to another address, so that counts only where an id is not known. */
     return check_same(history,
-                      id && *id && *sf_org_id(org)
+                      sf_is_given(id) && *sf_org_id(org)
                           ? &(SfIdentity){"org", sf_org_id(org)}
                           : &(SfIdentity){"org address", sf_org_instance_url(org)},
                       error);

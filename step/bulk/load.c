@@ -13,7 +13,7 @@ bool sf_load_buffer_folder(const SfStep *step, const SfSendSettings *settings, c
                            SfBufferFolder *folder, GError **error)
 {
     const char *run_folder = sf_step_host(step)->folder;
-    bool named = settings->buffer_dir && *settings->buffer_dir;
+    bool named = sf_is_given(settings->buffer_dir);
 
     if (!named && !run_folder)
         return sf_fail(error, SF_ERROR_SETTINGS,

@@ -41,8 +41,7 @@ static SfSchema *schema_for(const SfOutputs *outputs, const SfSchema *input, SfR
         sf_schema_add(schema, &input->fields[g_array_index(outputs->carried, size_t, i)]);
     sf_schema_add(schema, &(SfField){.name = SF_ROW_COLUMN, .type = SF_TYPE_INTEGER});
     sf_schema_add(schema, &(SfField){.name = SF_JOB_COLUMN});
-    sf_schema_add(schema,
-                  &(SfField){.name = renamed_id && *renamed_id ? renamed_id : SF_ID_COLUMN});
+    sf_schema_add(schema, &(SfField){.name = sf_is_given(renamed_id) ? renamed_id : SF_ID_COLUMN});
     sf_schema_add(schema, set == SF_RESULTS_SUCCESSFUL
                               ? &(SfField){.name = SF_CREATED_COLUMN, .type = SF_TYPE_BOOLEAN}
                               : &(SfField){.name = SF_ERROR_COLUMN});
@@ -239,7 +238,7 @@ void sf_outputs_report(SfOutputs *outputs)
     g_autofree char *step = sf_step_full_name(host->label, sf_step_name(outputs->step));
 
     sf_summarize_counts(host->run, &outputs->counts);
-    sf_failures_report(outputs->failures, step, sf_summary_list(host->run, "failures"));
+    sf_failures_report(outputs->failures, step, sf_json_list(host->run->summary, "failures"));
 }
 
 void sf_outputs_free(SfOutputs *outputs)

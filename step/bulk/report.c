@@ -45,13 +45,6 @@ SfCounts sf_counts_on_record(SfJournal *journal, const GPtrArray *jobs)
     return counts;
 }
 
-cJSON *sf_summary_list(SfRun *run, const char *name)
-{
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(run->summary, name);
-
-    return list ? list : cJSON_AddArrayToObject(run->summary, name);
-}
-
 static cJSON *job_to_json(const SfJob *job)
 {
     cJSON *entry = cJSON_CreateObject();
@@ -73,7 +66,7 @@ static cJSON *job_to_json(const SfJob *job)
 
 bool sf_summarize_jobs(SfRun *run, const GPtrArray *jobs)
 {
-    cJSON *list = sf_summary_list(run, "jobs");
+    cJSON *list = sf_json_list(run->summary, "jobs");
     bool any = false;
 
     for (size_t i = 0; i < jobs->len; i++) {
@@ -95,7 +88,7 @@ void sf_summarize_org(SfRun *run, const SfOrg *org)
 /* Takes `item`. */
 static void add_once(SfRun *run, const char *name, cJSON *item)
 {
-    cJSON *list = sf_summary_list(run, name);
+    cJSON *list = sf_json_list(run->summary, name);
     const cJSON *other;
 
     cJSON_ArrayForEach (other, list) {
@@ -109,7 +102,7 @@ static void add_once(SfRun *run, const char *name, cJSON *item)
 
 void sf_summarize_file(SfRun *run, const char *path)
 {
-    cJSON_AddItemToArray(sf_summary_list(run, "files"), cJSON_CreateString(path));
+    cJSON_AddItemToArray(sf_json_list(run->summary, "files"), cJSON_CreateString(path));
 }
 
 void sf_summarize_label(SfRun *run, const char *column, const char *field)

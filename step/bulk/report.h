@@ -27,6 +27,3 @@ void sf_summarize_label(SfRun *run, const char *column, const char *field);
 
 /* Each text is reported once, however often it comes. */
 void sf_summarize_warning(SfRun *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* The summary's list called `name`, which is added if need be. */
-cJSON *sf_summary_list(SfRun *run, const char *name);

@@ -71,7 +71,7 @@ static bool open_lane(SfRouter *router, Object *object, SfOperation operation, G
                                .org = router->org,
                                .object = object->name,
                                .operation = operation,
-                               .assignment_rule = rule && *rule ? rule : NULL,
+                               .assignment_rule = sf_is_given(rule) ? rule : NULL,
                                .mixed_operations = router->operation_column != SF_NO_COLUMN,
                                .mixed_objects = sf_router_mixes_objects(router)};
     SfLayout *layout = sf_layout_new(&request, error);
@@ -117,10 +117,10 @@ static bool read_steering(SfRouter *router, GError **error)
 {
     const SfBulkSettings *settings = router->settings;
     SfText object = sf_text(settings->sobject);
-    bool per_row = sf_text(settings->operation_field).length > 0;
+    bool per_row = sf_is_given(settings->operation_field);
     const char *operation = per_row ? settings->default_operation : settings->operation;
 
-    if (!operation || !*operation)
+    if (!sf_is_given(operation))
         return sf_fail(error, SF_ERROR_SETTINGS,
                        "operation is required: insert, update, upsert, delete or hard_delete");
     if (!sf_operation_parse(sf_text(operation), &router->operation))

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "buffer/window.h"
+
 #define SEND(member) offsetof(SfSendSettings, member)
 #define BULK(member) offsetof(SfBulkSettings, member)
 
@@ -115,16 +117,16 @@ const SfOption sf_bulk_options[] = {
     {.name = "max_buffer_bytes",
      .type = SF_OPTION_INT64,
      .offset = BULK(max_buffer_bytes),
-     .default_text = "104857600",
+     .default_text = G_STRINGIFY(SF_MAX_BUFFER_BYTES),
      .min = 1,
-     .max = 104857600,
+     .max = SF_MAX_BUFFER_BYTES,
      .help = "Largest buffer file in bytes, header included"},
     {.name = "max_buffer_rows",
      .type = SF_OPTION_INT64,
      .offset = BULK(max_buffer_rows),
-     .default_text = "1000000",
+     .default_text = G_STRINGIFY(SF_MAX_BUFFER_ROWS),
      .min = 1,
-     .max = 1000000,
+     .max = SF_MAX_BUFFER_ROWS,
      .help = "Most rows in a buffer file"},
     {.name = "buffer_only",
      .type = SF_OPTION_BOOL,

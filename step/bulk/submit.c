@@ -191,8 +191,7 @@ static bool submit_finish(SfStep *step, GError **error)
 {
     Submit *self = sf_step_state(step);
 
-    self->rows_path =
-        g_strconcat(self->load.buffers.path, "/", self->load.buffers.prefix, "rows", NULL);
+    self->rows_path = sf_buffer_folder_path(&self->load.buffers, "rows");
     sf_manifest_file(self->manifest, SF_BUNDLE_ROWS_NAME, false)->path = g_strdup(self->rows_path);
     /* All of it is checked before any of it is sent. */
     self->verified = for_each_buffer(self, choose_path, error) &&

@@ -99,7 +99,7 @@ static SfSchema *make_schema(const CsvInput *self, GError **error)
 
     SfSchema *schema = sf_schema_new();
     schema->delimiter = sf_csv_reader_delimiter(self->reader);
-    schema->byte_order_mark = sf_text(self->feed.encoding).length > 0;
+    schema->byte_order_mark = sf_is_given(self->feed.encoding);
     for (size_t i = 0; i < plain->count; i++)
         add_column(self, schema, placed[i], plain->fields[i].name);
     return schema;

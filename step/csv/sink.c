@@ -39,7 +39,7 @@ const SfOption sf_sink_options[] = {
 
 static const char *encoding_of(const SfSink *sink)
 {
-    return sink->encoding && *sink->encoding ? sink->encoding : NULL;
+    return sf_is_given(sink->encoding) ? sink->encoding : NULL;
 }
 
 static bool is_stream(const SfSink *sink)

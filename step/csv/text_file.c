@@ -217,7 +217,7 @@ static SfText replace_null(SfText cell, const SfTextField *field, GString *previ
 {
     if (field->if_null && sf_trim(cell, field->field.trim).length == 0)
         cell = sf_text(field->if_null);
-    if (field->null_if && *field->null_if && sf_text_is(sf_text_trim(cell), field->null_if))
+    if (sf_is_given(field->null_if) && sf_text_is(sf_text_trim(cell), field->null_if))
         cell.length = 0;
     if (!field->repeat)
         return cell;

@@ -102,7 +102,7 @@ static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error
 static bool add_entry(GPtrArray *paths, const FileEntry *entry, const SfContext *context,
                       GError **error)
 {
-    if (entry->pattern && *entry->pattern)
+    if (sf_is_given(entry->pattern))
         return add_matches(paths, entry, error);
     if (access(entry->file, R_OK) == 0)
         g_ptr_array_add(paths, g_strdup(entry->file));
@@ -116,7 +116,7 @@ static bool add_entry(GPtrArray *paths, const FileEntry *entry, const SfContext 
 static bool list_files(TextInput *self, const SfContext *context, GError **error)
 {
     self->paths = g_ptr_array_new_with_free_func(g_free);
-    if (self->file && *self->file)
+    if (sf_is_given(self->file))
         g_ptr_array_add(self->paths, g_strdup(self->file));
     else if (self->files->len == 0)
         return sf_fail(error, SF_ERROR_SETTINGS, "file or files is required");
@@ -145,13 +145,13 @@ static void declare_output(TextInput *self, SfStep *step)
     self->schema = sf_schema_new();
     for (size_t i = 0; i < self->layout.fields->len; i++)
         sf_schema_add(self->schema, &((SfTextField *)self->layout.fields->pdata[i])->field);
-    self->schema->byte_order_mark = sf_text(self->feed.encoding).length > 0;
+    self->schema->byte_order_mark = sf_is_given(self->feed.encoding);
     sf_csv_columns_init(&self->columns, self->schema->count);
 
     SfSchema *output = sf_schema_copy(self->schema);
-    if (sf_text(self->file_name_field).length)
+    if (sf_is_given(self->file_name_field))
         sf_schema_add(output, &(SfField){.name = self->file_name_field});
-    if (sf_text(self->row_number_field).length)
+    if (sf_is_given(self->row_number_field))
         sf_schema_add(output, &(SfField){.name = self->row_number_field, .type = SF_TYPE_INTEGER});
     self->values = g_new(SfValue, output->count);
     sf_step_declare(step, "main", output);
@@ -175,9 +175,9 @@ static bool emit_record(TextInput *self, SfStep *step, const char *path, const S
     SfRow row = sf_row_maker_make(self->maker, record, 1).rows[0];
     SfValue *added = mempcpy(self->values, row.values, self->schema->count * sizeof(SfValue));
 
-    if (sf_text(self->file_name_field).length)
+    if (sf_is_given(self->file_name_field))
         *added++ = sf_value_text(sf_text(path));
-    if (sf_text(self->row_number_field).length)
+    if (sf_is_given(self->row_number_field))
         *added = sf_value_integer(self->feed.rows + 1);
     row.values = self->values;
     return sf_feed_emit(&self->feed, step, sf_text_file_source(self->current), &(SfBatch){&row, 1},

@@ -74,12 +74,12 @@ static SfField natural_field(const SfEmitter *emitter, size_t cell, const SfShap
 
 static bool set_if_given(SfField *field, const char *option, const char *text, GError **error)
 {
-    return !text || !*text || sf_option_set(sf_field_options, field, option, text, error);
+    return !sf_is_given(text) || sf_option_set(sf_field_options, field, option, text, error);
 }
 
 static char *unless_empty(char *text)
 {
-    return text && *text ? text : NULL;
+    return sf_is_given(text) ? text : NULL;
 }
 
 static bool add_chosen(SfEmitter *emitter, const SfChosenField *chosen, const SfShape *shape,

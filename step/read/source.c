@@ -48,9 +48,7 @@ bool sf_source_connect(SfSource *source, const SfStep *step, GError **error)
 
 cJSON *sf_source_list(SfSource *source, const char *key)
 {
-    cJSON *list = cJSON_GetObjectItemCaseSensitive(source->report, key);
-
-    return list ? list : cJSON_AddArrayToObject(source->report, key);
+    return sf_json_list(source->report, key);
 }
 
 cJSON *sf_source_add_object(SfSource *source, const char *name)
