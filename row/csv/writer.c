@@ -10,6 +10,7 @@
 #include "row/csv/utf8.h"
 
 #define FLUSH_BYTES ((size_t)16 * 1024)
+#define CHARACTER_BYTES 8
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct SfCsvWriter {
@@ -86,17 +87,55 @@ static void end_line(SfCsvWriter *writer)
     sf_string_append(writer->pending, sf_text(writer->style.crlf ? "\r\n" : "\n"));
 }
 
-/* Whether the kept bytes end with `mark`, which takes several bytes in some encodings. */
-static bool ends_with(SfCsvWriter *writer, int descriptor, char mark)
+/* One character as this writer spells it, in `room`; empty if the encoding lacks it. */
+static SfText encode(SfCsvWriter *writer, const char *character, char room[CHARACTER_BYTES])
 {
-    char encoded[8] = {mark}, tail[sizeof encoded], *in = &mark, *out = encoded;
-    size_t left = 1, room = sizeof encoded;
+    char *in = (char *)character, *out = room;
+    size_t length = strlen(character), left = CHARACTER_BYTES;
 
-    if (writer->encoding)
-        g_iconv(writer->converter, &in, &left, &out, &room);
-    size_t length = writer->encoding ? (size_t)(out - encoded) : 1;
-    return pread(descriptor, tail, length, writer->size - (int64_t)length) == (gssize)length &&
-           memcmp(tail, encoded, length) == 0;
+    if (!writer->encoding)
+        return sf_text(character);
+    g_iconv(writer->converter, &in, &length, &out, &left);
+    return (SfText){room, (size_t)(out - room)};
+}
+
+static bool holds_at(int descriptor, int64_t offset, SfText bytes)
+{
+    char found[CHARACTER_BYTES];
+
+    return pread(descriptor, found, bytes.length, offset) == (gssize)bytes.length &&
+           memcmp(found, bytes.data, bytes.length) == 0;
+}
+
+static bool ends_with(SfCsvWriter *writer, int descriptor, const char *character)
+{
+    char room[CHARACTER_BYTES];
+    SfText end = encode(writer, character, room);
+
+    return holds_at(descriptor, writer->size - (int64_t)end.length, end);
+}
+
+/* Rows in another encoding than the file's mark names would read back as other characters. */
+static bool check_kept_mark(SfCsvWriter *writer, int descriptor, GError **error)
+{
+    /* UTF-32LE comes first, as its mark starts with that of UTF-16LE. */
+    static const struct {
+        const char *encoding;
+        SfText bytes;
+    } marks[] = {{"UTF-32LE", {"\xFF\xFE\0\0", 4}},
+                 {"UTF-32BE", {"\0\0\xFE\xFF", 4}},
+                 {"UTF-16LE", {"\xFF\xFE", 2}},
+                 {"UTF-16BE", {"\xFE\xFF", 2}},
+                 {"UTF-8", {BYTE_ORDER_MARK, 3}}};
+    char room[CHARACTER_BYTES];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (holds_at(descriptor, 0, marks[i].bytes))
+            return sf_text_equal(encode(writer, BYTE_ORDER_MARK, room), marks[i].bytes) ||
+                   sf_fail(error, SF_ERROR_SETTINGS,
+                           "cannot append to %s, which has another encoding; set encoding to %s",
+                           writer->path, marks[i].encoding);
+    return true;
 }
 
 static bool copy_kept_bytes(SfCsvWriter *writer, int descriptor, GError **error)
@@ -111,7 +150,7 @@ static bool copy_kept_bytes(SfCsvWriter *writer, int descriptor, GError **error)
         if (!write_bytes(writer, (SfText){piece, (size_t)count}, error))
             return false;
     }
-    if (!ends_with(writer, descriptor, '\n') && !ends_with(writer, descriptor, '\r'))
+    if (!ends_with(writer, descriptor, "\n") && !ends_with(writer, descriptor, "\r"))
         end_line(writer);
     return true;
 }
@@ -124,7 +163,8 @@ static bool start_file(SfCsvWriter *writer, GError **error)
         return true;
     }
     int descriptor = open(writer->path, O_RDONLY | O_CLOEXEC);
-    bool copied = copy_kept_bytes(writer, descriptor, error);
+    bool copied =
+        check_kept_mark(writer, descriptor, error) && copy_kept_bytes(writer, descriptor, error);
     if (descriptor >= 0)
         close(descriptor);
     return copied;

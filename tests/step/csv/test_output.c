@@ -131,6 +131,31 @@ static void an_appended_row_starts_its_own_line_in_any_encoding(G_GNUC_UNUSED vo
             }
 }
 
+static void appending_refuses_a_file_marked_as_another_encoding(G_GNUC_UNUSED void **state)
+{
+    static const char *const encodings[] = {"UTF-8",    "UTF-16LE", "UTF-16BE",
+                                            "UTF-32LE", "UTF-32BE", "WINDOWS-1252"};
+    const char *folder = folder_with_input("a\nb\n", 0), *path = format("%s/out.csv", folder);
+
+    for (size_t has = 0; has + 1 < G_N_ELEMENTS(encodings); has++)
+        for (size_t set = 0; set < G_N_ELEMENTS(encodings); set++) {
+            gsize length;
+            g_autofree char *after = NULL, *before = g_convert("\uFEFFa\n", -1, encodings[has],
+                                                               "UTF-8", NULL, &length, NULL);
+            assert_true(g_file_set_contents(path, before, (gssize)length, NULL));
+            const char *error =
+                RUN_FILE(folder, .writing = format("'file':'out.csv','append':true,'encoding':'%s'",
+                                                   encodings[set]))
+                    .error;
+            assert_true(g_file_get_contents(path, &after, &length, NULL));
+            g_autofree char *text =
+                g_convert(after, (gssize)length, "UTF-8", encodings[has], NULL, NULL, NULL);
+            assert_string_equal(text, has == set ? "\uFEFFa\nb\n" : "\uFEFFa\n");
+            if (has != set)
+                assert_contains(error, format("set encoding to %s", encodings[has]));
+        }
+}
+
 static void any_cells_load_again_unchanged(G_GNUC_UNUSED void **state)
 {
     static const char *const pieces[] = {"'",  "=",  "-",  "1", " ", "\t",
@@ -165,6 +190,7 @@ int main(void)
         cmocka_unit_test(a_second_attempt_does_not_append_twice),
         cmocka_unit_test(appended_utf16_has_one_mark),
         cmocka_unit_test(an_appended_row_starts_its_own_line_in_any_encoding),
+        cmocka_unit_test(appending_refuses_a_file_marked_as_another_encoding),
         cmocka_unit_test(any_cells_load_again_unchanged),
     };
 
