@@ -86,7 +86,7 @@ void sf_dry_run_stop(SfDryRun *dry_run)
     if (!dry_run->buffers.path)
         return;
     sf_buffer_folder_sweep(&dry_run->buffers, NULL);
-    if (!dry_run->settings->send.buffer_dir)
+    if (!sf_is_given(dry_run->settings->send.buffer_dir))
         rmdir(dry_run->buffers.path);
 }
 

@@ -125,7 +125,7 @@ static void tidy_up(const SfLoad *load, const GPtrArray *jobs)
     if (load->parts.settings->keep_buffers)
         return;
     sf_buffer_folder_sweep(&load->buffers, NULL);
-    if (!load->parts.settings->buffer_dir)
+    if (!sf_is_given(load->parts.settings->buffer_dir))
         rmdir(load->buffers.path);
     for (size_t i = 0; i < jobs->len; i++)
         sf_result_files_remove(host_of(load)->folder, ((SfJob *)jobs->pdata[i])->info.id);

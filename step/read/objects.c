@@ -62,7 +62,7 @@ static void task_free(void *data)
 
 static const char *folder_for_files(const Objects *self)
 {
-    return self->folder ? self->folder : sf_step_host(self->step)->folder;
+    return sf_is_given(self->folder) ? self->folder : sf_step_host(self->step)->folder;
 }
 
 /* A window counted back from now moves between runs, so a spool goes by the window's settings. */

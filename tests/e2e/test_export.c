@@ -173,6 +173,23 @@ static void in_a_graph_each_object_is_an_output(G_GNUC_UNUSED void **state)
     assert_true(bench_has_file(bench, "out/read/Lead.csv"));
 }
 
+static void empty_folder_options_mean_the_run_folder(G_GNUC_UNUSED void **state)
+{
+    const Bench *bench = bench_fresh();
+
+    bench_add_accounts(bench, 1);
+    write_file(bench->folder, "g.json",
+               quoted("{'steps':[{'name':'read','type':'salesforce_objects','folder':'',"
+                      "'objects':['Account','Lead']},"
+                      "{'name':'send','type':'salesforce_bulk','sobject':'Account',"
+                      "'operation':'insert','buffer_dir':'',"
+                      "'fields':[{'stream_field':'Name','object_field':'Name'}]}],"
+                      "'hops':[{'from':'read','output':'Account','to':'send'}]}"));
+    assert_status(SFBULK(bench, "run", "g.json", "--out", "out"), 0);
+    assert_true(bench_has_file(bench, "out/Lead.csv"));
+    assert_false(bench_has_file(bench, "out/buffers"));
+}
+
 /* Account is read first, and its job is the one that cannot be made. */
 static Outcome run_without_accounts(const Bench *bench, const char *steps, const char *hops)
 {
@@ -331,6 +348,7 @@ int main(void)
         cmocka_unit_test(a_window_has_its_start_but_not_its_end),
         cmocka_unit_test(a_window_that_ends_now_has_the_latest_change),
         cmocka_unit_test(in_a_graph_each_object_is_an_output),
+        cmocka_unit_test(empty_folder_options_mean_the_run_folder),
         cmocka_unit_test(a_failed_object_does_not_pass_for_an_empty_one),
         cmocka_unit_test(a_load_from_a_failed_object_can_be_carried_on),
         cmocka_unit_test(a_rerun_replays_each_object),
