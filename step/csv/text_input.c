@@ -4,6 +4,7 @@
 #include "row/csv/rows.h"
 #include "step/csv/feed.h"
 #include "step/csv/text_file.h"
+#include "step/pattern.h"
 #include "step/steps.h"
 
 typedef struct {
@@ -77,15 +78,16 @@ static int compare_paths(const void *a, const void *b)
 
 static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error)
 {
-    g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", entry->pattern);
-    g_autoptr(GRegex) pattern = g_regex_new(whole, 0, 0, NULL);
+    g_autoptr(GRegex) pattern = sf_pattern_new(sf_text(entry->pattern), NULL);
+    g_autoptr(GError) cause = NULL;
     g_autoptr(GDir) folder = g_dir_open(entry->file, 0, NULL);
     GPtrArray *matches = g_ptr_array_new();
 
-    for (const char *name; pattern && folder && (name = g_dir_read_name(folder));) {
+    for (const char *name; pattern && folder && !cause && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(entry->file, name, NULL);
         g_autofree char *valid = g_utf8_make_valid(name, -1);
-        if (g_regex_match(pattern, valid, 0, NULL) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        if (sf_pattern_matches(pattern, sf_text(valid), &cause) &&
+            g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(matches, g_steal_pointer(&path));
     }
     bool found = matches->len > 0;
@@ -94,6 +96,8 @@ static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error
     if (!pattern)
         return sf_fail(error, SF_ERROR_SETTINGS, "files: \"%s\" is not a regular expression",
                        entry->pattern);
+    if (cause)
+        return sf_fail(error, SF_ERROR_SETTINGS, "files: %s", cause->message);
     return found || entry->optional ||
            sf_fail(error, SF_ERROR_INPUT, "no file in %s matches \"%s\"", entry->file,
                    entry->pattern);

@@ -3,7 +3,7 @@
 #include "row/compare.h"
 #include "row/convert.h"
 #include "row/number.h"
-#include "step/filter_rows/pattern.h"
+#include "step/pattern.h"
 
 /* Those up to IN compare values; those after IS_NOT_NULL look at text. */
 typedef enum {

@@ -162,6 +162,9 @@ static const Case spelt_out[] = {
      .as_text = true},
     {"several files", "1,2\n", "a|b[1|2][1|2]",
      AB ",'files':[{'file':'.','pattern':'i.*'},{'file':'no','optional':true}]", .as_text = true},
+    {"a pattern with stray brackets", "1,2\n",
+     .options = AB ",'files':[{'file':'.','pattern':'i)|(x'}]",
+     .refusal = "not a regular expression", .as_text = true},
     {"no match", "1,2\n", .options = AB ",'files':[{'file':'.','pattern':'i'}]",
      .refusal = "no file in", .as_text = true},
 };

@@ -1,4 +1,4 @@
-#include "step/filter_rows/pattern.h"
+#include "step/pattern.h"
 
 /* Steps of backtracking, and kilobytes. A linear match of the largest cell fits in the first. */
 #define LIMITS "(*LIMIT_MATCH=4000000)(*LIMIT_HEAP=32768)"
