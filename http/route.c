@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-
 #include "http/url.h"
 
 struct SfRoute {

@@ -10,7 +10,7 @@
 #include "row/csv/utf8.h"
 
 #define FLUSH_BYTES ((size_t)16 * 1024)
-#define CHARACTER_BYTES 8
+#define CHARACTER_BYTES 16
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct SfCsvWriter {
@@ -60,33 +60,6 @@ int64_t sf_csv_writer_flush(SfCsvWriter *writer, GError **error)
     return written ? writer->size : -1;
 }
 
-/* Converts a byte-order mark for nothing. That shows whether the encoding has one, and spends the
- * one that UTF-16 would put first by itself. */
-static bool try_byte_order_mark(GIConv converter)
-{
-    char mark[] = BYTE_ORDER_MARK, converted[16], *in = mark, *out = converted;
-    size_t length = strlen(mark), room = sizeof converted;
-
-    return g_iconv(converter, &in, &length, &out, &room) == 0;
-}
-
-static bool open_converter(SfCsvWriter *writer, const char *encoding, GError **error)
-{
-    if (!sf_encoding_check(encoding, error))
-        return false;
-    writer->converter = g_iconv_open(encoding, "UTF-8");
-    writer->encoding = g_strdup(encoding);
-    if ((writer->style.byte_order_mark || writer->style.kept_bytes) &&
-        !try_byte_order_mark(writer->converter))
-        writer->style.byte_order_mark = false;
-    return true;
-}
-
-static void end_line(SfCsvWriter *writer)
-{
-    sf_string_append(writer->pending, sf_text(writer->style.crlf ? "\r\n" : "\n"));
-}
-
 /* One character as this writer spells it, in `room`; empty if the encoding lacks it. */
 static SfText encode(SfCsvWriter *writer, const char *character, char room[CHARACTER_BYTES])
 {
@@ -95,8 +68,29 @@ static SfText encode(SfCsvWriter *writer, const char *character, char room[CHARA
 
     if (!writer->encoding)
         return sf_text(character);
-    g_iconv(writer->converter, &in, &length, &out, &left);
-    return (SfText){room, (size_t)(out - room)};
+    bool known = g_iconv(writer->converter, &in, &length, &out, &left) == 0;
+    return (SfText){room, known ? (size_t)(out - room) : 0};
+}
+
+static bool open_converter(SfCsvWriter *writer, const char *encoding, GError **error)
+{
+    char room[CHARACTER_BYTES];
+
+    if (!sf_encoding_check(encoding, error))
+        return false;
+    writer->converter = g_iconv_open(encoding, "UTF-8");
+    writer->encoding = g_strdup(encoding);
+    /* Encoding a mark for nothing shows whether the encoding has one, and spends the one that
+     * UTF-16 would put first by itself. */
+    if ((writer->style.byte_order_mark || writer->style.kept_bytes) &&
+        encode(writer, BYTE_ORDER_MARK, room).length == 0)
+        writer->style.byte_order_mark = false;
+    return true;
+}
+
+static void end_line(SfCsvWriter *writer)
+{
+    sf_string_append(writer->pending, sf_text(writer->style.crlf ? "\r\n" : "\n"));
 }
 
 static bool holds_at(int descriptor, int64_t offset, SfText bytes)

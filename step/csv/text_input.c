@@ -79,11 +79,15 @@ static int compare_paths(const void *a, const void *b)
 static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error)
 {
     g_autoptr(GRegex) pattern = sf_pattern_new(sf_text(entry->pattern), NULL);
+
+    if (!pattern)
+        return sf_fail(error, SF_ERROR_SETTINGS, "files: \"%s\" is not a regular expression",
+                       entry->pattern);
+
     g_autoptr(GError) cause = NULL;
     g_autoptr(GDir) folder = g_dir_open(entry->file, 0, NULL);
     GPtrArray *matches = g_ptr_array_new();
-
-    for (const char *name; pattern && folder && !cause && (name = g_dir_read_name(folder));) {
+    for (const char *name; folder && !cause && (name = g_dir_read_name(folder));) {
         g_autofree char *path = g_build_filename(entry->file, name, NULL);
         g_autofree char *valid = g_utf8_make_valid(name, -1);
         if (sf_pattern_matches(pattern, sf_text(valid), &cause) &&
@@ -93,9 +97,6 @@ static bool add_matches(GPtrArray *paths, const FileEntry *entry, GError **error
     bool found = matches->len > 0;
     g_ptr_array_sort(matches, compare_paths);
     g_ptr_array_extend_and_steal(paths, matches);
-    if (!pattern)
-        return sf_fail(error, SF_ERROR_SETTINGS, "files: \"%s\" is not a regular expression",
-                       entry->pattern);
     if (cause)
         return sf_fail(error, SF_ERROR_SETTINGS, "files: %s", cause->message);
     return found || entry->optional ||
