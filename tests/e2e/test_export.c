@@ -1,3 +1,4 @@
+#include "tests/support/graph.h"
 #include "tests/support/reading.h"
 
 #define MANY_OBJECTS 300
@@ -178,13 +179,13 @@ static void empty_folder_options_mean_the_run_folder(G_GNUC_UNUSED void **state)
     const Bench *bench = bench_fresh();
 
     bench_add_accounts(bench, 1);
-    write_file(bench->folder, "g.json",
-               quoted("{'steps':[{'name':'read','type':'salesforce_objects','folder':'',"
-                      "'objects':['Account','Lead']},"
-                      "{'name':'send','type':'salesforce_bulk','sobject':'Account',"
-                      "'operation':'insert','buffer_dir':'',"
-                      "'fields':[{'stream_field':'Name','object_field':'Name'}]}],"
-                      "'hops':[{'from':'read','output':'Account','to':'send'}]}"));
+    write_json(bench->folder, "g.json",
+               "{'steps':[{'name':'read','type':'salesforce_objects','folder':'',"
+               "'objects':['Account','Lead']},"
+               "{'name':'send','type':'salesforce_bulk','sobject':'Account',"
+               "'operation':'insert','buffer_dir':'',"
+               "'fields':[{'stream_field':'Name','object_field':'Name'}]}],"
+               "'hops':[{'from':'read','output':'Account','to':'send'}]}");
     assert_status(SFBULK(bench, "run", "g.json", "--out", "out"), 0);
     assert_true(bench_has_file(bench, "out/Lead.csv"));
     assert_false(bench_has_file(bench, "out/buffers"));

@@ -1,4 +1,4 @@
-#include "tests/support/program.h"
+#include "tests/support/graph.h"
 
 typedef struct {
     const char *name;
@@ -72,8 +72,7 @@ static Outcome run_filter(const char *conditions, const char *logic)
         "{'from':'it','output':'false','to':'no'}]}",
         grid, conditions, logic ? format("'%s'", logic) : "null");
 
-    return RUN(.args = LIST("run", write_file(folder, "t.json", quoted(document))),
-               .folder = folder);
+    return RUN(.args = LIST("run", write_json(folder, "t.json", document)), .folder = folder);
 }
 
 static void check_case(void **state)

@@ -106,28 +106,41 @@ static void appended_utf16_has_one_mark(G_GNUC_UNUSED void **state)
     assert_string_equal(RUN_FILE(folder, .reading = "'file':'out.csv'").table, "a[ø][ø]");
 }
 
+typedef struct {
+    const char *text, *error; /* the file afterwards, as UTF-8; and the run's error */
+} Appended;
+
+/* Appends the row `b`, with `encoding` set to `set`, to a file of `text` in the encoding `has`. */
+static Appended append_row(const char *text, const char *has, const char *set)
+{
+    const char *folder = folder_with_input("a\nb\n", 0), *path = format("%s/out.csv", folder);
+    gsize length;
+    g_autofree char *before = g_convert(text, -1, has, "UTF-8", NULL, &length, NULL);
+    g_autofree char *after = NULL;
+
+    assert_true(g_file_set_contents(path, before, (gssize)length, NULL));
+    const char *writing = format("'file':'out.csv','append':true,'encoding':'%s'", set);
+    const char *error = RUN_FILE(folder, .writing = writing).error;
+    assert_true(g_file_get_contents(path, &after, &length, NULL));
+    g_autofree char *decoded = g_convert(after, (gssize)length, "UTF-8", has, NULL, NULL, NULL);
+    assert_non_null(decoded);
+    return (Appended){format("%s", decoded), error};
+}
+
 /* In UTF-16, a byte of these letters is that of a zero, a line feed or a carriage return. */
 static void an_appended_row_starts_its_own_line_in_any_encoding(G_GNUC_UNUSED void **state)
 {
     static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"};
     static const char *const letters[] = {"x", "\u0100", "\u010A", "\u0A05", "\u0D05"};
     static const char *const ends[] = {"", "\n", "\r"};
-    const char *folder = folder_with_input("a\nb\n", 0), *path = format("%s/out.csv", folder);
 
     for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++)
         for (size_t j = 0; j < G_N_ELEMENTS(letters); j++)
             for (size_t k = 0; k < G_N_ELEMENTS(ends); k++) {
-                gsize length;
-                g_autofree char *before = g_convert(format("a\n%s%s", letters[j], ends[k]), -1,
-                                                    encodings[i], "UTF-8", NULL, &length, NULL);
-                g_autofree char *after = NULL;
-                assert_true(g_file_set_contents(path, before, (gssize)length, NULL));
-                RUN_FILE(folder, .writing = format("'file':'out.csv','append':true,'encoding':'%s'",
-                                                   encodings[i]));
-                assert_true(g_file_get_contents(path, &after, &length, NULL));
-                g_autofree char *text =
-                    g_convert(after, (gssize)length, "UTF-8", encodings[i], NULL, NULL, NULL);
-                assert_string_equal(text, format("a\n%s%sb\n", letters[j], k ? ends[k] : "\n"));
+                Appended file =
+                    append_row(format("a\n%s%s", letters[j], ends[k]), encodings[i], encodings[i]);
+                assert_string_equal(file.text,
+                                    format("a\n%s%sb\n", letters[j], k ? ends[k] : "\n"));
             }
 }
 
@@ -135,24 +148,13 @@ static void appending_refuses_a_file_marked_as_another_encoding(G_GNUC_UNUSED vo
 {
     static const char *const encodings[] = {"UTF-8",    "UTF-16LE", "UTF-16BE",
                                             "UTF-32LE", "UTF-32BE", "WINDOWS-1252"};
-    const char *folder = folder_with_input("a\nb\n", 0), *path = format("%s/out.csv", folder);
 
     for (size_t has = 0; has + 1 < G_N_ELEMENTS(encodings); has++)
         for (size_t set = 0; set < G_N_ELEMENTS(encodings); set++) {
-            gsize length;
-            g_autofree char *after = NULL, *before = g_convert("\uFEFFa\n", -1, encodings[has],
-                                                               "UTF-8", NULL, &length, NULL);
-            assert_true(g_file_set_contents(path, before, (gssize)length, NULL));
-            const char *error =
-                RUN_FILE(folder, .writing = format("'file':'out.csv','append':true,'encoding':'%s'",
-                                                   encodings[set]))
-                    .error;
-            assert_true(g_file_get_contents(path, &after, &length, NULL));
-            g_autofree char *text =
-                g_convert(after, (gssize)length, "UTF-8", encodings[has], NULL, NULL, NULL);
-            assert_string_equal(text, has == set ? "\uFEFFa\nb\n" : "\uFEFFa\n");
+            Appended file = append_row("\uFEFFa\n", encodings[has], encodings[set]);
+            assert_string_equal(file.text, has == set ? "\uFEFFa\nb\n" : "\uFEFFa\n");
             if (has != set)
-                assert_contains(error, format("set encoding to %s", encodings[has]));
+                assert_contains(file.error, format("set encoding to %s", encodings[has]));
         }
 }
 
